@@ -1,0 +1,41 @@
+# gradus::gradus is autograd/, nn/ and transformer/. gradus::text is text/, and alone needs ICU.
+find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_package(OpenBLAS REQUIRED)
+find_package(Threads REQUIRED)
+find_path(xsimd_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED) # Debian 12's xsimd target does not link
+find_package(TBB CONFIG QUIET)
+find_package(ICU QUIET COMPONENTS uc i18n data)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS autograd/*.cpp nn/*.cpp transformer/*.cpp)
+add_library(gradus STATIC ${sources})
+add_library(gradus::gradus ALIAS gradus)
+target_compile_features(gradus PUBLIC cxx_std_20)
+target_compile_definitions(gradus PRIVATE GRADUS_LIBRARY)
+target_include_directories(gradus PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/gradus>)
+target_include_directories(gradus SYSTEM PRIVATE ${xsimd_INCLUDE_DIR})
+target_link_libraries(gradus
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE OpenBLAS::OpenBLAS $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS autograd/kernels/*.cpp)
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
+
+if(TBB_FOUND)
+  target_link_libraries(gradus PRIVATE TBB::tbb)
+  target_compile_definitions(gradus PRIVATE GRADUS_TBB)
+else()
+  message(STATUS "Gradus will use one core: oneTBB was not found")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS text/*.cpp)
+if(ICU_FOUND AND sources)
+  add_library(gradus_text STATIC ${sources})
+  add_library(gradus::text ALIAS gradus_text)
+  set_target_properties(gradus_text PROPERTIES EXPORT_NAME text)
+  target_link_libraries(gradus_text
+    PUBLIC gradus
+    PRIVATE ICU::i18n ICU::uc ICU::data $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+endif()
