@@ -27,7 +27,7 @@ if(TBB_FOUND)
   target_link_libraries(gradus PRIVATE TBB::tbb)
   target_compile_definitions(gradus PRIVATE GRADUS_TBB)
 else()
-  message(STATUS "Gradus will use one core: oneTBB was not found")
+  message(STATUS "Gradus: oneTBB was not found, so everything will run on one core")
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS text/*.cpp)

@@ -19,7 +19,9 @@ function(gradus_add_tests name)
   add_executable(test_${name} ${ARGN})
   target_link_libraries(test_${name} PRIVATE
     gradus $<TARGET_NAME_IF_EXISTS:gradus_text> nlohmann_json::nlohmann_json catch_main)
-  add_test(NAME ${name} COMMAND test_${name})
+  # Under the sanitizers a training takes minutes, so cases tagged [slow] are left out there.
+  add_test(NAME ${name} COMMAND test_${name} $<$<BOOL:${GRADUS_SANITIZE}>:~[slow]>
+           COMMAND_EXPAND_LISTS)
   set_tests_properties(${name} PROPERTIES LABELS unit)
   add_dependencies(unit_tests test_${name})
 endfunction()
