@@ -1,0 +1,2 @@
+add_executable(text_probe EXCLUDE_FROM_ALL probe.cpp)
+target_link_libraries(text_probe PRIVATE gradus_text nlohmann_json::nlohmann_json)
