@@ -2,7 +2,7 @@
 """Times a training step of Gradus and of its peers in turns, and prints how they compare.
 
 The peers are optional. `./run bench --install` puts them in build/peers/ with conda, mamba or
-micromamba (about 6 GB), and `--python PEER=PATH` uses a Python that you already have.
+micromamba (about 3 GB), and `--python PEER=PATH` uses a Python that you already have.
 """
 
 import argparse
