@@ -53,18 +53,27 @@ void encode_word_pieces(const TokenizerRules& rules, std::string_view word, std:
   ids.push_back(unknown_id(rules, word));
 }
 
+void encode_word(const TokenizerRules& rules, std::string_view word, std::vector<int>& ids) {
+  if (rules.model == WordModel::bpe) {
+    rules.bpe.encode(word, ids);
+  } else if (rules.model == WordModel::word_piece) {
+    encode_word_pieces(rules, word, ids);
+  } else {
+    const int id = rules.find(word);
+    ids.push_back(id != none ? id : unknown_id(rules, word));
+  }
+}
+
 void encode_words(const TokenizerRules& rules, std::string_view text, std::vector<int>& ids) {
+  // A thread that finds the cache in use does without it.
+  const std::unique_lock has_cache(rules.cache.mutex, std::try_to_lock);
   while (true) {
     const std::string_view word = take_word(text, rules.word_rule);
     if (word.empty()) return;
-    if (rules.model == WordModel::bpe) {
-      rules.bpe.encode(word, ids);
-    } else if (rules.model == WordModel::word_piece) {
-      encode_word_pieces(rules, word, ids);
-    } else {
-      const int id = rules.find(word);
-      ids.push_back(id != none ? id : unknown_id(rules, word));
-    }
+    if (has_cache && rules.cache.recall(word, ids)) continue;
+    const std::size_t start = ids.size();
+    encode_word(rules, word, ids);
+    if (has_cache) rules.cache.remember(word, std::span(ids).subspan(start));
   }
 }
 
@@ -140,6 +149,7 @@ const SpecialTokens& Tokenizer::special() const { return rules_->special; }
 
 std::vector<int> Tokenizer::encode(std::string_view text) const {
   std::vector<int> ids;
+  ids.reserve(text.size() / 3);
   while (!text.empty()) {
     const auto [raw, raw_added] = take_until_added(text, rules_->added_before_normalizing);
     const std::string normalized = normalize_text(raw, rules_->normalizer);

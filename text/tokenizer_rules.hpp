@@ -9,6 +9,7 @@
 
 #include "text/bpe.hpp"
 #include "text/tokenizer.hpp"
+#include "text/word_cache.hpp"
 #include "text/words.hpp"
 
 namespace gradus {
@@ -46,6 +47,7 @@ struct TokenizerRules {
   std::unordered_map<std::string_view, int> ids;  // its keys point into `tokens`
   SpecialTokens special;
   std::string json;
+  mutable WordCache cache;
 
   int find(std::string_view token) const {
     const auto found = ids.find(token);
@@ -53,6 +55,7 @@ struct TokenizerRules {
   }
 };
 
+inline constexpr std::size_t max_added_tokens = 1000;
 inline constexpr int max_vocabulary_size = 500'000;
 
 // WordPiece gives up on a longer word, and marks a token that continues a word.

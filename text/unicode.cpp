@@ -32,8 +32,7 @@ void check_combining_marks(std::string_view text, const icu::Normalizer2& form) 
 }
 
 std::string normalize(std::string_view text, UNormalization2Mode mode) {
-  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
-  if (std::all_of(text.begin(), text.end(), is_ascii)) return std::string(text);
+  if (is_ascii(text)) return std::string(text);
 
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* form = icu::Normalizer2::getInstance(nullptr, "nfc", mode, status);
@@ -48,7 +47,7 @@ std::string normalize(std::string_view text, UNormalization2Mode mode) {
 
 }  // namespace
 
-char32_t next(std::string_view text, std::size_t& position) {
+char32_t next_multibyte(std::string_view text, std::size_t& position) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   UChar32 character = 0;
   U8_NEXT(bytes, position, text.size(), character);
@@ -59,7 +58,11 @@ void append(std::string& text, char32_t character) {
   std::array<char, U8_MAX_LENGTH> bytes{};
   std::size_t length = 0;
   U8_APPEND_UNSAFE(bytes, length, character);
-  text.append(bytes.data(), length);
+  for (std::size_t i = 0; i < length; ++i) text += bytes[i];
+}
+
+bool is_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; });
 }
 
 bool is_valid(std::string_view text) {

@@ -14,11 +14,19 @@ inline constexpr char32_t invalid = 0xFFFFFFFF;
 // The longest run of accents on one letter. Normalising sorts each run, in quadratic time.
 inline constexpr int max_combining_marks = 1000;
 
+char32_t next_multibyte(std::string_view text, std::size_t& position);
+
 // Returns the character that starts at text[position], and moves `position` past it.
-char32_t next(std::string_view text, std::size_t& position);
+inline char32_t next(std::string_view text, std::size_t& position) {
+  const auto byte = static_cast<unsigned char>(text[position]);
+  if (byte >= 0x80) return next_multibyte(text, position);
+  ++position;
+  return byte;
+}
 
 void append(std::string& text, char32_t character);
 
+bool is_ascii(std::string_view text);
 bool is_valid(std::string_view text);
 bool is_space(char32_t character);
 

@@ -16,10 +16,12 @@ bool is_in(char32_t character, std::uint32_t categories) {
   return (U_GET_GC_MASK(static_cast<UChar32>(character)) & categories) != 0;
 }
 
+// Most characters of most texts, and quicker to test for than to look up.
+bool is_a_to_z(char32_t character) { return character >= 'a' && character <= 'z'; }
+
 enum class Kind { letter, digit, space, other };
 
-Kind next_kind(std::string_view text, std::size_t& position, WordRule rule) {
-  const char32_t character = unicode::next(text, position);
+Kind kind_of(char32_t character, WordRule rule) {
   const std::uint32_t marks = rule == WordRule::gpt2_with_marks ? U_GC_M_MASK : 0;
   if (is_in(character, U_GC_L_MASK | marks)) return Kind::letter;
   if (unicode::is_space(character)) return Kind::space;
@@ -36,10 +38,11 @@ std::size_t gpt2_word_length(std::string_view text, WordRule rule) {
   }
   std::size_t last = text[0] == ' ' && text.size() > 1 ? 1 : 0;  // where the last character starts
   std::size_t end = last;
-  const Kind kind = next_kind(text, end, rule);
+  const Kind kind = kind_of(unicode::next(text, end), rule);
   while (end < text.size()) {
     std::size_t further = end;
-    if (next_kind(text, further, rule) != kind) {
+    const char32_t character = unicode::next(text, further);
+    if ((is_a_to_z(character) ? Kind::letter : kind_of(character, rule)) != kind) {
       // A run of spaces leaves its last one to the word that follows.
       return kind == Kind::space && last > 0 ? last : end;
     }
@@ -49,6 +52,7 @@ std::size_t gpt2_word_length(std::string_view text, WordRule rule) {
 }
 
 bool is_bert_punctuation(char32_t character) {
+  if (is_a_to_z(character)) return false;
   // In ASCII, symbols such as $ and + count too.
   return is_in(character, character < 0x80 ? U_GC_P_MASK | U_GC_S_MASK : U_GC_P_MASK);
 }
@@ -81,8 +85,11 @@ std::string without_capitals_and_accents(std::string_view text) {
   std::string result;
   for (std::size_t position = 0; position < decomposed.size();) {
     const char32_t character = unicode::next(decomposed, position);
-    if (is_in(character, U_GC_MN_MASK)) continue;
-    unicode::append(result, u_tolower(static_cast<UChar32>(character)));
+    if (is_a_to_z(character)) {
+      result += static_cast<char>(character);
+    } else if (!is_in(character, U_GC_MN_MASK)) {
+      unicode::append(result, u_tolower(static_cast<UChar32>(character)));
+    }
   }
   return result;
 }
@@ -107,6 +114,10 @@ std::string bert_normalize(std::string_view text, bool uncased) {
   std::string result;
   for (std::size_t position = 0; position < text.size();) {
     const char32_t character = unicode::next(text, position);
+    if (character >= ' ' && character <= '~') {
+      result += static_cast<char>(character);
+      continue;
+    }
     const bool is_layout = character == '\t' || character == '\n' || character == '\r';
     const bool is_control = is_in(character, U_GC_CC_MASK | U_GC_CF_MASK | U_GC_CO_MASK);
     if ((is_control && !is_layout) || character == U'\uFFFD') continue;

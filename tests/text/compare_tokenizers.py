@@ -30,11 +30,21 @@ def probe(program: Path, arguments: list[str], texts: list[str]) -> Any:
     return json.loads(subprocess.check_output(command, input=json.dumps(texts).encode()))
 
 
+def decodes_alike(theirs: Any, ids: list[int], decoded: str) -> bool:
+    shown = [i for i in ids if theirs.id_to_token(i) not in SILENT]
+    if any(theirs.id_to_token(i) in STAND_INS for i in shown):
+        return True
+    # Version 1.0 keeps the space that a tokenizer trained by Gradus puts in front.
+    return theirs.decode(shown, skip_special_tokens=False) in (decoded, " " + decoded)
+
+
 def compare(program: Path, name: str, path: Path, corpus: list[str]) -> bool:
     start = time.process_time()
     theirs = Tokenizer.from_file(str(path))
+    if hasattr(theirs, "compile"):  # from version 1.0
+        theirs = theirs.compile()
     loaded = time.process_time()
-    theirs.encode_batch_fast(corpus)
+    getattr(theirs, "encode_batch_fast", theirs.encode_batch)(corpus)
     encoded = time.process_time()
     timed = probe(program, ["encode", str(path)], corpus)
 
@@ -42,11 +52,7 @@ def compare(program: Path, name: str, path: Path, corpus: list[str]) -> bool:
     ours = probe(program, ["encode", str(path)], texts)
     differences = []
     for text, ids, decoded in zip(texts, ours["ids"], ours["decoded"], strict=True):
-        shown = [i for i in ids if theirs.id_to_token(i) not in SILENT]
-        comparable = not any(theirs.id_to_token(i) in STAND_INS for i in shown)
-        if ids != theirs.encode(text).ids or (
-            comparable and decoded != theirs.decode(shown, skip_special_tokens=False)
-        ):
+        if ids != list(theirs.encode(text).ids) or not decodes_alike(theirs, ids, decoded):
             differences.append(text)
     print(
         f"{name:20} {len(differences)} of {len(texts)} texts differ;"
