@@ -1,8 +1,10 @@
 #include "text/bpe.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <queue>
+#include <unordered_map>
 
 namespace gradus {
 namespace {
@@ -12,10 +14,14 @@ constexpr int none = -1;
 // Longer tokens would only memorise whole lines of scripts that have no spaces.
 constexpr std::size_t max_token_bytes = 48;
 
-using Pair = std::uint64_t;  // two ids in one number
+using Pair = std::uint64_t;  // two numbers in one, which sorts by the first
 
 Pair pair_of(int left, int right) {
   return static_cast<Pair>(left) << 32 | static_cast<Pair>(right);
+}
+
+std::pair<int, int> halves_of(Pair pair) {
+  return {static_cast<int>(pair >> 32), static_cast<int>(pair & 0xFFFFFFFF)};
 }
 
 // Words as linked lists of tokens, so that joining two neighbours moves nothing else.
@@ -117,8 +123,8 @@ MergeList learn_merges(const std::map<std::string, std::int64_t>& word_counts, i
   while (std::ssize(merges) < max_merges) {
     const auto [pair, count] = pairs.pop_commonest();
     if (count < 2) break;
-    const std::string left = tokens[pair >> 32];
-    const std::string right = tokens[pair & 0xFFFFFFFF];
+    const std::string left = tokens[halves_of(pair).first];
+    const std::string right = tokens[halves_of(pair).second];
     if (left.size() + right.size() > max_token_bytes) continue;
     pairs.merge(pair, static_cast<int>(tokens.size()));
     tokens.push_back(left + right);
@@ -127,36 +133,43 @@ MergeList learn_merges(const std::map<std::string, std::int64_t>& word_counts, i
   return merges;
 }
 
+BytePairEncoder::BytePairEncoder(std::size_t max_merges)
+    : slots_(std::bit_ceil(2 * max_merges + 1)) {}
+
+// The slot that holds the pair, or else the free one where it would go.
+std::size_t BytePairEncoder::slot_of(Pair pair) const {
+  const std::size_t last = slots_.size() - 1;
+  std::size_t slot = (pair * 0x9E3779B97F4A7C15 >> 40) & last;
+  while (slots_[slot].rank != 0 && slots_[slot].pair != pair) slot = (slot + 1) & last;
+  return slot;
+}
+
 bool BytePairEncoder::add_merge(int left, int right, int joined) {
-  const Merge merge{static_cast<int>(merges_.size()), joined};
-  return merges_.emplace(pair_of(left, right), merge).second;
+  Merge& slot = slots_[slot_of(pair_of(left, right))];
+  if (slot.rank != 0) return false;
+  slot = {pair_of(left, right), ++merge_count_, joined};
+  return true;
 }
 
 void BytePairEncoder::encode(std::string_view word, std::vector<int>& ids) const {
-  Chain chain;
-  chain.links.reserve(word.size());
+  thread_local Chain chain;  // kept, with the queue, for their memory alone
+  thread_local std::priority_queue<Pair, std::vector<Pair>, std::greater<>> candidates;
+  chain.links.clear();
   for (const unsigned char byte : word) chain.append(byte_ids_[byte], chain.links.empty());
 
-  // The merge that was learned first is made first; of equals, the leftmost.
-  struct Candidate {
-    Merge merge;
-    int at;
-    Pair pair;
-    bool operator<(const Candidate& other) const {
-      return std::pair(merge.rank, at) > std::pair(other.merge.rank, other.at);
-    }
+  // A candidate is a rank and a place: the merge learned first is made first, leftmost first.
+  const auto merge_at = [&](int at) {
+    return chain.starts_pair(at) ? slots_[slot_of(chain.pair_at(at))] : Merge{};
   };
-  std::priority_queue<Candidate> candidates;
   const auto consider = [&](int at) {
-    if (!chain.starts_pair(at)) return;
-    const auto found = merges_.find(chain.pair_at(at));
-    if (found != merges_.end()) candidates.push({found->second, at, found->first});
+    if (const int rank = merge_at(at).rank; rank != 0) candidates.push(pair_of(rank, at));
   };
   for (int at = 0; at < chain.size(); ++at) consider(at);
   while (!candidates.empty()) {
-    const auto [merge, at, pair] = candidates.top();
+    const auto [rank, at] = halves_of(candidates.top());
     candidates.pop();
-    if (!chain.starts_pair(at) || chain.pair_at(at) != pair) continue;  // a neighbour came first
+    const Merge merge = merge_at(at);
+    if (merge.rank != rank) continue;  // a neighbour took one of the two tokens
     chain.join(at, merge.joined);
     consider(chain.links[at].previous);
     consider(at);

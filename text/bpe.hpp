@@ -8,7 +8,6 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -23,6 +22,7 @@ MergeList learn_merges(const std::map<std::string, std::int64_t>& word_counts, i
 // Replays learned merges on new words.
 class BytePairEncoder {
  public:
+  explicit BytePairEncoder(std::size_t max_merges = 0);
   void set_byte(unsigned char byte, int id) { byte_ids_[byte] = id; }
   // In the order of learning. Returns false if the pair already has a merge.
   bool add_merge(int left, int right, int joined);
@@ -31,11 +31,15 @@ class BytePairEncoder {
 
  private:
   struct Merge {
-    int rank;
-    int joined;
+    std::uint64_t pair = 0;  // of ids
+    int rank = 0;            // from 1; 0 marks a free slot
+    int joined = 0;
   };
+  std::size_t slot_of(std::uint64_t pair) const;
+
   std::array<int, 256> byte_ids_{};
-  std::unordered_map<std::uint64_t, Merge> merges_;  // by the pair of ids
+  std::vector<Merge> slots_;  // a hash table: encoding does little but look up pairs
+  int merge_count_ = 0;
 };
 
 }  // namespace gradus

@@ -145,7 +145,7 @@ std::string checked_text(std::string_view bytes, std::string_view where) {
 }
 
 std::string clean_sentence(std::string_view bytes, std::string_view where) {
-  const std::string text = unicode::nfc(checked_text(bytes, where));
+  const std::string text = checked_text(bytes, where);
   std::string sentence;
   std::size_t visible_length = 0;
   for (std::size_t position = 0; position < text.size();) {
@@ -161,7 +161,7 @@ std::string clean_sentence(std::string_view bytes, std::string_view where) {
     }
   }
   sentence.resize(visible_length);
-  return sentence;
+  return unicode::nfc(sentence);
 }
 
 std::vector<std::string> split_sentences(std::string_view text, const std::string& path) {

@@ -48,18 +48,17 @@ std::string delimiter_name(char delimiter) {
   return delimiter == '\t' ? "tab" : fmt::format("'{}'", printable({&delimiter, 1}));
 }
 
-// A spreadsheet with semicolons can split at commas too, in the middle of its sentences.
-void check_no_other_delimiter(const Rows& rows, const std::string& path, char delimiter) {
-  for (const char other : {';', '|'}) {
-    const auto holds_other = [&](const TableRow& row) {
-      return std::any_of(row.cells.begin(), row.cells.end(),
-                         [&](const std::string& cell) { return cell.find(other) != cell.npos; });
-    };
-    if (!std::all_of(rows.begin(), rows.end(), holds_other)) continue;
+// A file with semicolons can split at commas too, in the middle of its sentences.
+void check_no_other_delimiter(std::string_view text, std::size_t skip, const std::string& path) {
+  for (const char other : {';', '\t', '|'}) {
+    if (text.find(other) == text.npos) continue;
+    const Rows rows = split_table(text, path, {other, skip, "keep"});
+    const auto is_split = [](const TableRow& row) { return row.cells.size() > 1; };
+    if (rows.empty() || !std::all_of(rows.begin(), rows.end(), is_split)) continue;
     fail(file_and_line(path, rows[0].line),
-         fmt::format("every row holds a '{}', which may be what separates the columns", other),
-         fmt::format("add --delimiter '{}', or else --delimiter {}", other,
-                     delimiter_name(delimiter)));
+         fmt::format("every row holds a {}, which may be what separates the columns",
+                     delimiter_name(other)),
+         fmt::format("add --delimiter {}, or else --delimiter ','", delimiter_name(other)));
   }
 }
 
@@ -86,13 +85,15 @@ void check_shape(const Rows& rows, const std::string& path, char delimiter) {
          "over a title with --skip; give two files of one language each as --source and --target");
   }
   for (const TableRow& row : rows) {
-    const bool fits = row.cells.size() == usual.cells.size() && filled_width(row) >= 2;
+    const bool is_first = &row == rows.data();
+    const bool is_title = is_first && filled_width(row) == 1;
+    const bool fits = row.cells.size() == usual.cells.size() && !is_title;
     if (fits || filled_width(row) == filled_width(usual)) continue;
     std::string hint = fmt::format(
         "give each row a source, a target and the same number of columns; a {} inside a sentence "
         "must go, or stand in a quoted cell; --delimiter names another separator",
         delimiter_name(delimiter));
-    if (&row == rows.data()) {
+    if (is_first) {
       hint = fmt::format("if the table starts at line {}, add --skip {}; otherwise {}", usual.line,
                          usual.line - 1, hint);
     }
@@ -181,9 +182,11 @@ void check_not_empty(bool is_empty, const std::string& path, const ReadOptions& 
 std::vector<SentencePair> parse_pairs(std::string_view text, const std::string& path,
                                       const ReadOptions& options) {
   const char delimiter = choose_delimiter(path, options.delimiter);
-  Rows rows = split_table(text, path, {delimiter, lines_to_skip(options), options.quotes});
+  const std::size_t skip = lines_to_skip(options);
+  if (options.delimiter.empty() && delimiter == ',') check_no_other_delimiter(text, skip, path);
+  Rows rows = split_table(text, path, {delimiter, skip, options.quotes});
   check_not_empty(rows.empty(), path, options);
-  if (options.delimiter.empty() && delimiter == ',') check_no_other_delimiter(rows, path, ',');
+
   check_shape(rows, path, delimiter);
 
   const std::size_t first_line = rows[0].line;

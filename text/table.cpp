@@ -106,7 +106,8 @@ struct QuoteSigns {
       if (cell.substr(at, 2) != "\"\"") has_lone_quote = true;
     }
     lone_quote |= has_lone_quote;
-    doubled_quote |= is_wrapped && !has_lone_quote && cell.find('"') != nowhere;
+    // A single "" proves nothing: it may be where two speeches meet, as in "Why?""Because."
+    doubled_quote |= is_wrapped && !has_lone_quote && std::count(cell.begin(), cell.end(), '"') > 2;
     needless_wrap |= is_wrapped && cell.find_first_of("\",;") == nowhere;
     unwrapped_text |= !opens && !closes && cell.find_first_not_of("0123456789.-") != nowhere;
   }

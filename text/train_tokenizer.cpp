@@ -40,8 +40,9 @@ std::vector<std::string> special_tokens(const TokenizerOptions& options) {
 
 std::vector<std::string> commonest_words(const WordCounts& counts, int limit) {
   std::vector<std::pair<std::string, std::int64_t>> sorted(counts.begin(), counts.end());
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second > b.second : a.first < b.first;
+  });
   std::vector<std::string> words;
   for (int i = 0; i < limit && i < std::ssize(sorted); ++i) words.push_back(sorted[i].first);
   return words;

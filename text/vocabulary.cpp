@@ -75,6 +75,7 @@ void set_merges(TokenizerRules& rules, const std::vector<std::string>& merges) {
     if (id == none) throw Error(fmt::format("model.vocab lacks {}", excerpt(spell_bytes(bytes))));
     return id;
   };
+  rules.bpe = BytePairEncoder(merges.size());
   for (int byte = 0; byte < 256; ++byte) rules.bpe.set_byte(byte, id_of({static_cast<char>(byte)}));
   for (const std::string_view merge : merges) {
     const std::size_t space = merge.find(' ');

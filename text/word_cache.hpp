@@ -41,7 +41,7 @@ class WordCache {
     std::uint8_t id_count;
     std::uint8_t byte_count;
   };
-  static constexpr std::size_t slot_count = 1 << 15;
+  static constexpr std::size_t slot_count = 1 << 16;
 
   static std::size_t index(std::string_view word) {
     return std::hash<std::string_view>{}(word) % slot_count;
