@@ -1,5 +1,5 @@
 // Errors that teach: each says what was asked, with which values, where, and what to try.
-// context.hpp explains how an error knows the layer and your line.
+// call_site.hpp explains how an error knows your line.
 #pragma once
 
 #include <stdexcept>
@@ -9,7 +9,13 @@
 namespace gradus {
 
 struct Error : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message) : Error(message, message, "") {}
+  Error(const std::string& message, std::string summary, std::string hint)
+      : std::runtime_error(message), summary(std::move(summary)), hint(std::move(hint)) {}
+
+  // Parts of what(), for programs whose users have no source line to look at.
+  std::string summary;  // "what: problem"
+  std::string hint;
 };
 
 // Throws an Error that reads "what: problem", then the layer, your file and line, and the hint.

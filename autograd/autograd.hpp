@@ -1,0 +1,28 @@
+// Everything in the engine: tensors, their ops and their gradients. To read it, start at
+// tensor.hpp.
+#pragma once
+
+#include "autograd/backward.hpp"
+#include "autograd/checks.hpp"
+#include "autograd/context.hpp"
+#include "autograd/create.hpp"
+#include "autograd/error.hpp"
+#include "autograd/graph.hpp"
+#include "autograd/inspect/print.hpp"
+#include "autograd/kernels/threads.hpp"
+#include "autograd/observer.hpp"
+#include "autograd/ops/activations.hpp"
+#include "autograd/ops/arithmetic.hpp"
+#include "autograd/ops/comparisons.hpp"
+#include "autograd/ops/cross_entropy.hpp"
+#include "autograd/ops/dropout.hpp"
+#include "autograd/ops/functions.hpp"
+#include "autograd/ops/indexing.hpp"
+#include "autograd/ops/joining.hpp"
+#include "autograd/ops/layer_norm.hpp"
+#include "autograd/ops/matmul.hpp"
+#include "autograd/ops/reductions.hpp"
+#include "autograd/ops/softmax.hpp"
+#include "autograd/ops/views.hpp"
+#include "autograd/random.hpp"
+#include "autograd/tensor.hpp"

@@ -1,0 +1,90 @@
+// Moving numbers between layouts and dtypes.
+#include <algorithm>
+
+#include "autograd/kernels/kernels.hpp"
+#include "autograd/kernels/simd.hpp"
+#include "autograd/kernels/threads.hpp"
+#include "autograd/kernels/walk.hpp"
+
+namespace gradus::kernels {
+namespace {
+
+// To an id, a number is cut toward zero. One that does not fit becomes -1, which no table accepts.
+template <class To, class From>
+To convert(From value) {
+  if (std::is_integral_v<To> && !(std::abs(static_cast<double>(value)) < 0x1p31)) return -1;
+  return static_cast<To>(value);
+}
+
+template <class To, class From>
+void copy_loop(To* into, const From* from, Walk<2> run) {
+  for (; run.length > 0; run.next()) {
+    To* const output = into + run.start[0];
+    const From* const input = from + run.start[1];
+    const Index length = run.length;
+    const Index step = run.step[1];
+    if constexpr (std::is_same_v<To, From>) {
+      if (run.step[0] == 1) {
+        for (Index i = 0; i < length; i += lanes<To>) {
+          store(output + i, length - i, load_spaced(input + i * step, step, length - i));
+        }
+        continue;
+      }
+    }
+    for (Index i = 0; i < length; ++i) output[i * run.step[0]] = convert<To>(input[i * step]);
+  }
+}
+
+template <class To, class From>
+void copy_all(To* into, const From* from, const Walk<2>& walk) {
+  parallel_for(walk.count, 1,
+               [&](Index begin, Index end) { copy_loop(into, from, walk.over(begin, end)); });
+}
+
+}  // namespace
+
+void copy(const Array& from, const Array& into) {
+  const Walk<2> walk({into.layout, from.layout.expanded(into.shape())});
+  with_type(into.dtype, [&]<class To>(To) {
+    with_type(from.dtype,
+              [&]<class From>(From) { copy_all(into.data<To>(), from.data<From>(), walk); });
+  });
+}
+
+void fill(const Array& array, double value) {
+  with_type(array.dtype, [&]<class T>(T) {
+    const T element = convert<T>(value);
+    if (array.shape().rank() == 0) {
+      *array.data<T>() = element;
+    } else {
+      copy_all(array.data<T>(), &element,
+               Walk<2>({array.layout, Layout().expanded(array.shape())}));
+    }
+  });
+}
+
+double first(const Array& array) {
+  return with_type(array.dtype, [&]<class T>(T) { return static_cast<double>(*array.data<T>()); });
+}
+
+Array clone(const Array& x) {
+  Array result = Array::empty(x.shape(), x.dtype);
+  copy(x, result);
+  return result;
+}
+
+Array contiguous(const Array& x) { return x.layout.is_contiguous() ? x : clone(x); }
+
+Array to(const Array& x, DType dtype) {
+  if (x.dtype == dtype) return x;
+  Array result = Array::empty(x.shape(), dtype);
+  copy(x, result);
+  return result;
+}
+
+Array reshape(const Array& x, const Shape& shape) {
+  if (const std::optional<Layout> layout = x.layout.reshaped(shape)) return x.view(*layout);
+  return clone(x).view(Layout::contiguous(shape));
+}
+
+}  // namespace gradus::kernels

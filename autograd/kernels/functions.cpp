@@ -1,0 +1,94 @@
+// Functions of one number. `math` is the standard library in a debug build, and xsimd otherwise.
+#include <numbers>
+
+#include "autograd/kernels/map.hpp"
+
+namespace gradus::kernels {
+namespace {
+
+constexpr Index dear = 4;  // what an exp or the like costs, in additions
+
+// Φ(x): the chance that a standard normal number is below x.
+template <class Number>
+Number normal_cdf(Number x) {
+  return (1 + math::erf(x * Number(1 / std::numbers::sqrt2))) * Number(0.5);
+}
+
+// By repeated squaring, which is exact for small numbers and right for negative ones.
+template <class Number>
+Number whole_power(Number base, Index exponent) {
+  Number result(1);
+  if (exponent < 0) base = 1 / base;
+  for (Index bits = std::abs(exponent); bits > 0; bits /= 2) {
+    if (bits % 2 == 1) result *= base;
+    base *= base;
+  }
+  return result;
+}
+
+}  // namespace
+
+Array pow(const Array& x, double exponent) {
+  if (exponent == 0.5) return sqrt(x);
+  if (exponent == std::trunc(exponent) && std::abs(exponent) < 0x1p62) {
+    const auto whole = static_cast<Index>(exponent);
+    return map(new_array, [whole](auto a) { return whole_power(a, whole); }, x);
+  }
+  return map<dear>(new_array, [exponent](auto a) { return math::exp(math::log(a) * exponent); }, x);
+}
+
+Array exp(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return math::exp(a); }, x);
+}
+
+Array log(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return math::log(a); }, x);
+}
+
+Array sqrt(const Array& x) {
+  return map(new_array, [](auto a) { return math::sqrt(a); }, x);
+}
+
+Array sin(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return math::sin(a); }, x);
+}
+
+Array cos(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return math::cos(a); }, x);
+}
+
+Array abs(const Array& x) {
+  return map(new_array, [](auto a) { return math::abs(a); }, x);
+}
+
+// NaN fails both comparisons, so it passes through instead of being hidden.
+Array clamp(const Array& x, double low, double high) {
+  const auto formula = [low, high](auto a) {
+    return choose(a < low, low, choose(a > high, high, a));
+  };
+  return map(new_array, formula, x);
+}
+
+Array tanh(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return math::tanh(a); }, x);
+}
+
+Array sigmoid(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return 1 / (1 + math::exp(-a)); }, x);
+}
+
+// x·Φ(x)
+Array gelu(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return a * normal_cdf(a); }, x);
+}
+
+// Φ(x) + x·Φ'(x)
+Array gelu_slope(const Array& x) {
+  const auto formula = [](auto a) {
+    const auto density = math::exp(a * a * -0.5) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+    return normal_cdf(a) + a * density;
+  };
+  return map<dear>(new_array, formula, x);
+}
+
+}  // namespace gradus::kernels

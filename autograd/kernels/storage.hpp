@@ -1,0 +1,27 @@
+// Storage: the memory behind an array. Every training step asks for the same sizes as the last one,
+// so freed memory waits in a pool instead of going back to the operating system.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace gradus {
+
+class Pool;
+
+class Storage {
+ public:
+  explicit Storage(std::int64_t size);  // in bytes, uninitialised
+  ~Storage();
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+
+  void* bytes = nullptr;
+  std::uint64_t version = 0;  // counts writes, so that backward can notice a changed input
+
+ private:
+  std::shared_ptr<Pool> pool_;  // of the thread that asked for the memory
+  int size_class_ = 0;
+};
+
+}  // namespace gradus
