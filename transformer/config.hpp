@@ -1,0 +1,43 @@
+// The sizes and choices that describe a model. Name the ones that you want to change, in this
+// order:
+//
+//   Transformer model({.vocabulary = 13, .d_model = 32, .heads = 2});
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "transformer/mask.hpp"
+
+namespace gradus {
+
+enum class Activation : std::uint8_t { relu, gelu, gelu_tanh };
+
+using AttentionFunction = std::function<Tensor(const Tensor& query, const Tensor& key,
+                                               const Tensor& value, const Mask& mask)>;
+using PositionsFunction = std::function<Tensor(Index length, Index d_model)>;  // [length, d_model]
+
+struct ModelConfig {
+  Index vocabulary = 0;  // how many tokens there are, the special ones included
+  Index d_model = 32;    // the width of each token's vector
+  Index heads = 1;
+  Index d_ff = 4 * d_model;  // the width inside the feed-forward network
+  Index encoder_layers = 1;
+  Index decoder_layers = 1;
+  double dropout = 0;
+
+  bool pre_norm = false;       // normalise before each sublayer; the paper does so after it
+  bool final_norm = pre_norm;  // one more norm after the last layer, which pre-norm needs
+  bool tie_weights = false;    // one matrix for both embeddings and the output layer
+  Activation activation = Activation::relu;
+  double norm_epsilon = 1e-5;
+  int padding = padding_token;
+
+  // Your own versions, to use instead of attention() and sinusoidal_positions().
+  AttentionFunction attention = {};
+  PositionsFunction positions = {};
+};
+
+const ModelConfig& checked(const ModelConfig& config);  // throws if no model can be built from it
+
+}  // namespace gradus

@@ -1,0 +1,29 @@
+// SequenceModel: all that the trainer and decoding need to know of a model. To bring your own,
+// derive from this, and write members() and forward().
+#pragma once
+
+#include "nn/scope.hpp"
+#include "transformer/cache.hpp"
+
+namespace gradus {
+
+struct SequenceModel : Module {
+  // From ids to logits [batch, target_length, vocabulary]: at each position of `target`, a score
+  // for each token that might come next. A model without an encoder ignores `source`.
+  virtual Tensor forward(const Tensor& source, const Tensor& target) const = 0;
+
+  // The logits [batch, vocabulary] for the token that follows the whole of `target`. This version
+  // starts from scratch each time. A model may override it to skip the cache.length tokens that it
+  // has seen before, and then sets cache.length.
+  virtual Tensor next_logits(const Tensor& source, const Tensor& target, Cache& /*cache*/) const {
+    return select(forward(source, target), 1, -1);
+  }
+
+  // forward(), with your line and the layers' names noted for errors and the recorder.
+  Tensor operator()(const Tensor& source, const Tensor& target, Caller = {}) const {
+    const Scope scope(*this);
+    return forward(source, target);
+  }
+};
+
+}  // namespace gradus

@@ -1,0 +1,72 @@
+#include "transformer/training/shares.hpp"
+
+#include <algorithm>
+
+#include "autograd/autograd.hpp"
+#include "autograd/backward_step.hpp"
+#include "nn/for_each_parameter.hpp"
+
+namespace gradus {
+namespace {
+
+Index count_shares(const Batch& batch, Index wanted) {
+  // Each share makes a whole set of gradients, which for a handful of tokens is not worth it.
+  constexpr Index least_tokens = 48;
+  if (context.observer != nullptr) return 1;  // whoever is watching sees the whole batch
+  if (wanted == 0) wanted = std::min<Index>(get_num_threads(), batch.target.numel() / least_tokens);
+  return std::clamp<Index>(wanted, 1, batch.size());
+}
+
+void check_batch(const Batch& batch) {
+  check_ids("training", batch.labels);
+  if (batch.labels.rank() == 0 || batch.size() == 0) fail("training", "the batch is empty");
+  for (const Tensor& input : {batch.source, batch.target}) {
+    if (input.defined() && input.size(0) != batch.size()) {
+      fail("training", fmt::format("the inputs {} and the labels {} are not of the same examples",
+                                   input.shape(), batch.labels.shape()));
+    }
+  }
+}
+
+}  // namespace
+
+double backward_in_shares(const Batch& batch, const std::function<Tensor(const Batch&)>& loss_of,
+                          const std::vector<Tensor>& parameters, Index shares, Random noise) {
+  check_batch(batch);
+  shares = count_shares(batch, shares);
+  std::vector<Tensor> trained;
+  std::copy_if(parameters.begin(), parameters.end(), std::back_inserter(trained),
+               [](const Tensor& parameter) { return parameter.needs_grad(); });
+  const auto all_labels = static_cast<double>(std::max<Index>(batch.counted_labels(), 1));
+
+  std::vector<double> losses(shares);
+  std::vector<std::vector<Tensor>> grads(shares);
+  const Context callers = context;
+  const Calls calls = current_calls;
+  run_tasks(shares, [&](Index share) {
+    const Index first = batch.size() * share / shares;
+    const Temporarily inherit(context, callers);
+    const Temporarily inherit_calls(current_calls, calls);
+    context.random = noise.fork(share);
+    context.dropout_keys = noise;
+    context.first_example = first;
+
+    // A share's mean counts by how many of the labels are its own.
+    const Batch part = batch.rows(first, batch.size() * (share + 1) / shares);
+    const Tensor loss = loss_of(part) * (static_cast<double>(part.counted_labels()) / all_labels);
+    losses[share] = loss.item();
+    grads[share] = gradients(loss, trained);
+  });
+
+  for_each_parameter(trained, [&](std::size_t i) {
+    Tensor total;
+    for (std::vector<Tensor>& share : grads)
+      total = accumulate(std::move(total), std::move(share[i]));
+    trained[i].set_grad(total);
+  });
+  double loss = 0;
+  for (const double part : losses) loss += part;
+  return loss;
+}
+
+}  // namespace gradus

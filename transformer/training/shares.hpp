@@ -1,0 +1,19 @@
+// How the trainer uses every core: each thread runs the ordinary forward and backward pass on its
+// own share of the batch, and the gradients are added up in a fixed order. The threads meet once a
+// step, instead of once an op.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "transformer/training/batch.hpp"
+
+namespace gradus {
+
+// Sets the gradient of each parameter to that of the whole batch's loss, and returns that loss.
+// `loss_of` gives the mean over a share's counted labels. `shares` is as in TrainingOptions, and
+// `noise` seeds whatever is random in the forward pass.
+double backward_in_shares(const Batch& batch, const std::function<Tensor(const Batch&)>& loss_of,
+                          const std::vector<Tensor>& parameters, Index shares, Random noise);
+
+}  // namespace gradus

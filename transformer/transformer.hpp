@@ -1,0 +1,13 @@
+// The transformer of "Attention Is All You Need" (2017), its trainer and its decoding, and all that
+// they stand on. To read it, start at attention.cpp and end at model.cpp.
+#pragma once
+
+#include "nn/nn.hpp"
+#include "transformer/attention.hpp"
+#include "transformer/decoding.hpp"
+#include "transformer/model.hpp"
+#include "transformer/positions.hpp"
+#include "transformer/training/batch.hpp"
+#include "transformer/training/metrics.hpp"
+#include "transformer/training/toy_tasks.hpp"
+#include "transformer/training/trainer.hpp"
