@@ -3,6 +3,7 @@
 #include <unicode/unistr.h>
 
 #include <set>
+#include <span>
 
 #include "text/table.hpp"
 
@@ -24,7 +25,7 @@ std::set<std::string> list_label_words() {
   std::set<std::string> codes;
   int32_t count = 0;
   const icu::Locale* locales = icu::Locale::getAvailableLocales(count);
-  for (int32_t i = 0; i < count; ++i) codes.insert(locales[i].getLanguage());
+  for (const icu::Locale& locale : std::span(locales, count)) codes.insert(locale.getLanguage());
   for (const std::string& code : codes) {
     if (code.size() != 2) continue;  // the codes of rarer languages are too often ordinary words
     const icu::Locale language(code.c_str());

@@ -164,7 +164,13 @@ std::string clean_sentence(std::string_view bytes, std::string_view where) {
   return unicode::nfc(sentence);
 }
 
+void check_line_count(std::string_view text, const std::string& path) {
+  if (static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) <= max_lines) return;
+  fail(printable(path), fmt::format("the file is over the limit of {} lines", max_lines));
+}
+
 std::vector<std::string> split_sentences(std::string_view text, const std::string& path) {
+  check_line_count(text, path);
   std::vector<std::string> lines;
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find('\n', start), text.size());

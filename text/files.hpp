@@ -12,6 +12,7 @@
 namespace gradus {
 
 inline constexpr std::size_t max_text_file_bytes = std::size_t{512} << 20;
+inline constexpr std::size_t max_lines = 10'000'000;  // of a file read as sentences
 inline constexpr std::size_t max_line_bytes = 100'000;
 
 // A whole file as UTF-8 in NFC, with "\n" for every kind of line end. A byte-order mark names the
@@ -39,6 +40,7 @@ std::string decode_text(std::string_view bytes, const std::string& path,
                         const std::string& encoding = "");
 // One for each line, blank or not, up to the last that is not blank.
 std::vector<std::string> split_sentences(std::string_view text, const std::string& path);
+void check_line_count(std::string_view text, const std::string& path);
 // "pairs.tsv:12", as messages name a line.
 std::string file_and_line(const std::string& path, std::size_t line_number);
 

@@ -141,6 +141,7 @@ bool quotes_wrap_cells(const std::vector<TableRow>& rows, const std::string& pat
 
 std::vector<TableRow> split_table(std::string_view text, const std::string& path,
                                   const TableFormat& format) {
+  check_line_count(text, path);
   if (!format.quotes.empty() && format.quotes != "csv" && format.quotes != "keep") {
     fail("--quotes", fmt::format("{} is neither csv nor keep", excerpt(format.quotes)));
   }

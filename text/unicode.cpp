@@ -50,7 +50,7 @@ std::string normalize(std::string_view text, UNormalization2Mode mode) {
 char32_t next_multibyte(std::string_view text, std::size_t& position) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   UChar32 character = 0;
-  U8_NEXT(bytes, position, text.size(), character);
+  U8_NEXT(bytes, position, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
   return character < 0 ? invalid : static_cast<char32_t>(character);
 }
 

@@ -191,6 +191,7 @@ TEST_CASE("input past a limit is refused, and input at it is not") {
   CHECK(read_sentences(ScratchFile(longest).path)[0] == longest);
   CHECK_THROWS_WITH(read_sentences(ScratchFile("a\nb" + longest).path), says(":2", "limit"));
   CHECK_THROWS_WITH(csv("a" + std::string(max_line_bytes + 1, ',')), says(":1", "limit"));
+  CHECK_THROWS_WITH(parse_pairs(std::string(max_lines + 1, '\n'), "file"), says("file", "lines"));
   std::string accents = "a";
   for (int i = 0; i < 501; ++i) accents += "\u0301\u0323";
   CHECK_THROWS_WITH(read_text(ScratchFile(accents).path), says(".txt", "1000 accents"));
