@@ -6,6 +6,7 @@ project(gradus VERSION 0.1.0 LANGUAGES CXX
 option(GRADUS_NATIVE "Tune the kernels for this CPU; the result may not run on another" ON)
 option(GRADUS_FAST_KERNELS "Keep autograd/kernels/ optimised in a debug build" OFF)
 option(GRADUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GRADUS_UNITY "Compile each folder in one piece, except in a debug build" ON)
 option(GRADUS_WERROR "Treat warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -44,3 +45,5 @@ if(Catch2_FOUND AND ICU_FOUND AND CLI11_FOUND)
 else()
   message(STATUS "Gradus: skipping the tests, which need Catch2, ICU and CLI11")
 endif()
+
+include(cmake/install.cmake)

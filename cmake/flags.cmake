@@ -50,3 +50,19 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND kernel_flags -Wno-uninitialized -Wno-maybe-uninitialized)
 endif()
+
+# Most of a small file's compile time goes on standard headers, so a folder compiles three times as
+# fast in one piece. The price: two files of a folder cannot use the same private name. A debug
+# build goes file by file, since it is rebuilt after every edit.
+function(gradus_compile_by_folder target)
+  if(GRADUS_UNITY AND (GRADUS_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL "Debug"))
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source ${sources})
+      cmake_path(ABSOLUTE_PATH source)
+      string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder ${source})
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endif()
+endfunction()

@@ -10,6 +10,7 @@ find_package(ICU QUIET COMPONENTS uc i18n data)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS autograd/*.cpp nn/*.cpp transformer/*.cpp)
 add_library(gradus STATIC ${sources})
 add_library(gradus::gradus ALIAS gradus)
+gradus_compile_by_folder(gradus)
 target_compile_features(gradus PUBLIC cxx_std_20)
 target_compile_definitions(gradus PRIVATE GRADUS_LIBRARY)
 target_include_directories(gradus PUBLIC
@@ -34,6 +35,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS text/*.cpp)
 if(ICU_FOUND AND sources)
   add_library(gradus_text STATIC ${sources})
   add_library(gradus::text ALIAS gradus_text)
+  gradus_compile_by_folder(gradus_text)
   set_target_properties(gradus_text PROPERTIES EXPORT_NAME text)
   target_link_libraries(gradus_text
     PUBLIC gradus

@@ -9,7 +9,7 @@
 namespace gradus {
 namespace {
 
-constexpr int none = -1;
+constexpr int no_link = -1;
 
 // Longer tokens would only memorise whole lines of scripts that have no spaces.
 constexpr std::size_t max_token_bytes = 48;
@@ -37,17 +37,17 @@ struct Chain {
 
   void append(int id, bool starts_word) {
     if (!starts_word) links.back().next = size();
-    links.push_back({id, starts_word ? none : size() - 1, none});
+    links.push_back({id, starts_word ? no_link : size() - 1, no_link});
   }
 
-  bool starts_pair(int at) const { return at != none && links[at].next != none; }
+  bool starts_pair(int at) const { return at != no_link && links[at].next != no_link; }
   Pair pair_at(int at) const { return pair_of(links[at].id, links[links[at].next].id); }
 
   void join(int at, int joined) {
     Link& right = links[links[at].next];
     links[at].id = joined;
-    links[at].next = std::exchange(right.next, none);
-    if (links[at].next != none) links[links[at].next].previous = at;
+    links[at].next = std::exchange(right.next, no_link);
+    if (links[at].next != no_link) links[links[at].next].previous = at;
   }
 };
 
@@ -174,7 +174,7 @@ void BytePairEncoder::encode(std::string_view word, std::vector<int>& ids) const
     consider(chain.links[at].previous);
     consider(at);
   }
-  for (int at = word.empty() ? none : 0; at != none; at = chain.links[at].next) {
+  for (int at = word.empty() ? no_link : 0; at != no_link; at = chain.links[at].next) {
     ids.push_back(chain.links[at].id);
   }
 }

@@ -14,11 +14,10 @@
 namespace gradus {
 namespace {
 
-constexpr int none = SpecialTokens::none;
 constexpr std::size_t max_tokenizer_file_bytes = std::size_t{64} << 20;
 
 int unknown_id(const TokenizerRules& rules, std::string_view word) {
-  if (rules.special.unknown != none) return rules.special.unknown;
+  if (rules.special.unknown != SpecialTokens::none) return rules.special.unknown;
   std::size_t start = 0;
   const std::uint32_t first = unicode::next(word, start);
   fail("encode",
@@ -42,9 +41,10 @@ void encode_word_pieces(const TokenizerRules& rules, std::string_view word, std:
     std::string piece(rest.size() == word.size() ? "" : continues_word);
     std::size_t length = rest.size();
     piece += rest;
-    int id = none;
-    for (; length > 0 && (id = rules.find(piece)) == none; --length) piece.pop_back();
-    if (id == none) break;
+    int id = SpecialTokens::none;
+    for (; length > 0 && (id = rules.find(piece)) == SpecialTokens::none; --length)
+      piece.pop_back();
+    if (id == SpecialTokens::none) break;
     ids.push_back(id);
     rest.remove_prefix(length);
   }
@@ -60,7 +60,7 @@ void encode_word(const TokenizerRules& rules, std::string_view word, std::vector
     encode_word_pieces(rules, word, ids);
   } else {
     const int id = rules.find(word);
-    ids.push_back(id != none ? id : unknown_id(rules, word));
+    ids.push_back(id != SpecialTokens::none ? id : unknown_id(rules, word));
   }
 }
 
@@ -96,7 +96,7 @@ std::pair<std::string_view, int> take_until_added(std::string_view& text,
       return {token.takes_spaces_before ? without_last_spaces(before) : before, token.id};
     }
   }
-  return {std::exchange(text, {}), none};
+  return {std::exchange(text, {}), SpecialTokens::none};
 }
 
 const std::string& token_of(const TokenizerRules& rules, int id) {
@@ -156,9 +156,9 @@ std::vector<int> Tokenizer::encode(std::string_view text) const {
     for (std::string_view rest = normalized; !rest.empty();) {
       const auto [words, added] = take_until_added(rest, rules_->added_after_normalizing);
       encode_words(*rules_, words, ids);
-      if (added != none) ids.push_back(added);
+      if (added != SpecialTokens::none) ids.push_back(added);
     }
-    if (raw_added != none) ids.push_back(raw_added);
+    if (raw_added != SpecialTokens::none) ids.push_back(raw_added);
   }
   return ids;
 }

@@ -9,8 +9,6 @@
 namespace gradus {
 namespace {
 
-constexpr int none = SpecialTokens::none;
-
 // JSON holds characters, not bytes, so each byte has a visible character that stands for it: itself
 // where it is visible, and otherwise the next one from U+0100. That is why a space reads "Ġ".
 struct ByteAlphabet {
@@ -18,7 +16,7 @@ struct ByteAlphabet {
   std::array<int, 512> bytes{};
 
   constexpr ByteAlphabet() {
-    bytes.fill(none);
+    bytes.fill(SpecialTokens::none);
     char32_t spare = 0x100;
     for (int byte = 0; byte < 256; ++byte) {
       const bool is_visible = (byte > ' ' && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
@@ -33,7 +31,7 @@ std::string spelled_bytes(std::string_view spelling) {
   std::string bytes;
   for (std::size_t position = 0; position < spelling.size();) {
     const char32_t character = unicode::next(spelling, position);
-    if (character >= alphabet.bytes.size() || alphabet.bytes[character] == none) {
+    if (character >= alphabet.bytes.size() || alphabet.bytes[character] == SpecialTokens::none) {
       throw Error(fmt::format("the token {} is not spelled in bytes", excerpt(spelling)));
     }
     bytes += static_cast<char>(alphabet.bytes[character]);
@@ -72,7 +70,8 @@ void set_vocabulary(TokenizerRules& rules, const SpelledVocabulary& vocabulary) 
 void set_merges(TokenizerRules& rules, const std::vector<std::string>& merges) {
   const auto id_of = [&](const std::string& bytes) {
     const int id = rules.find(bytes);
-    if (id == none) throw Error(fmt::format("model.vocab lacks {}", excerpt(spell_bytes(bytes))));
+    if (id == SpecialTokens::none)
+      throw Error(fmt::format("model.vocab lacks {}", excerpt(spell_bytes(bytes))));
     return id;
   };
   rules.bpe = BytePairEncoder(merges.size());
@@ -91,9 +90,9 @@ void set_merges(TokenizerRules& rules, const std::vector<std::string>& merges) {
 SpecialTokens find_special_tokens(const TokenizerRules& rules) {
   const auto first_of = [&](std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
-      if (rules.find(name) != none) return rules.find(name);
+      if (rules.find(name) != SpecialTokens::none) return rules.find(name);
     }
-    return none;
+    return SpecialTokens::none;
   };
   return {.padding = first_of({"[PAD]", "<pad>"}),
           .start = first_of({"[CLS]", "<s>"}),
