@@ -8,6 +8,7 @@
 #include "autograd/create.hpp"
 #include "autograd/error.hpp"
 #include "autograd/graph.hpp"
+#include "autograd/inspect/gradcheck.hpp"
 #include "autograd/inspect/print.hpp"
 #include "autograd/kernels/threads.hpp"
 #include "autograd/observer.hpp"

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace gradus {
-namespace {
 
-// The position of the nth element, counting row after row.
 Shape position_of(Index nth, const Shape& shape) {
   Shape position = shape;
   for (int axis = shape.rank() - 1; axis >= 0; --axis) {
@@ -14,8 +12,6 @@ Shape position_of(Index nth, const Shape& shape) {
   }
   return position;
 }
-
-}  // namespace
 
 std::string describe(const Tensor& x) {
   const std::string kind = fmt::format("{} {}", x.dtype(), x.shape());

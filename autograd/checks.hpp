@@ -11,7 +11,8 @@
 
 namespace gradus {
 
-std::string describe(const Tensor& x);  // "float32 [2, 3]", after its name if it has one
+std::string describe(const Tensor& x);             // "float32 [2, 3]", after its name if it has one
+Shape position_of(Index nth, const Shape& shape);  // of the nth element, counting row after row
 
 void check_defined(std::string_view op, const Tensor& x);
 void check_numbers(std::string_view op, const Tensor& x);  // float32 or float64
