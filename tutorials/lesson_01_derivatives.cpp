@@ -114,7 +114,7 @@ int main() {
   for (const Entry& entry : tape) {
     std::string links;
     for (const Link& link : entry.links) {
-      links += fmt::format("    v{}/v{} = {:<2}", entry.name, tape[link.input].name,
+      links += fmt::format("    d{}/d{} = {:<2}", entry.name, tape[link.input].name,
                            link.local_derivative);
     }
     table_row("{} = {:<3}{}", entry.name, entry.value, links);
