@@ -7,5 +7,6 @@
 #include "nn/losses.hpp"
 #include "nn/module.hpp"
 #include "nn/optimizers.hpp"
+#include "nn/safetensors.hpp"
 #include "nn/schedules.hpp"
 #include "nn/scope.hpp"

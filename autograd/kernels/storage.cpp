@@ -102,7 +102,7 @@ Storage::Storage(std::int64_t size) {
 Storage::~Storage() {
   if (pool_) {
     pool_->give_back(bytes, size_class_);
-  } else {
+  } else if (!owner_) {
     ::operator delete(bytes, cache_line);
   }
 }

@@ -12,6 +12,9 @@ class Pool;
 class Storage {
  public:
   explicit Storage(std::int64_t size);  // in bytes, uninitialised
+  // Memory that `owner` keeps alive, such as a file mapped into memory.
+  Storage(void* borrowed, std::shared_ptr<void> owner)
+      : bytes(borrowed), owner_(std::move(owner)) {}
   ~Storage();
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
@@ -22,6 +25,7 @@ class Storage {
  private:
   std::shared_ptr<Pool> pool_;  // of the thread that asked for the memory
   int size_class_ = 0;
+  std::shared_ptr<void> owner_;
 };
 
 }  // namespace gradus

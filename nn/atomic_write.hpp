@@ -1,0 +1,17 @@
+// Writing a file so that a crash, a power cut or a full disk leaves the old file or the new one,
+// and never half of either. safetensors.hpp saves weights this way.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gradus {
+
+// Writes the pieces to a file beside `path`, waits until they are on the disk, and renames it.
+void write_atomically(const std::string& path, const std::vector<std::string_view>& pieces);
+
+// Waits until the names in the folder that holds `path` are on the disk, as after a rename.
+void sync_folder_of(const std::string& path);
+
+}  // namespace gradus
