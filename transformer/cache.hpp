@@ -15,12 +15,16 @@ struct Cache {
   // What each layer has saved. The first axis of every tensor is the batch.
   std::map<const Module*, std::vector<Tensor>> saved;
 
-  // Keeps only these sequences of the batch, in this order, as when some have finished.
-  void keep(const Tensor& rows) {
-    for (auto& [layer, tensors] : saved) {
-      for (Tensor& tensor : tensors) tensor = embedding(tensor, rows);
-    }
-  }
+  // What depends on the source alone, with a row for each source. In beam search that one row
+  // serves several neighbouring rows of the batch.
+  std::map<const Module*, std::vector<Tensor>> of_source;
+
+  // Keeps only these rows of the batch and these sources, in this order, as when some are finished.
+  void keep(const std::vector<int>& rows, const std::vector<int>& sources);
 };
+
+// concatenate({earlier, latest}, 2), for keys or values [batch, heads, length, d_k]. The result has
+// room to grow, so that most steps copy only `latest`. `earlier` may be undefined.
+Tensor extended(Tensor earlier, const Tensor& latest);
 
 }  // namespace gradus

@@ -2,34 +2,35 @@
 
 namespace gradus {
 
-std::vector<Tokens> greedy_decode(const SequenceModel& model, const std::vector<Tokens>& sources,
+std::vector<Tokens> greedy_decode(const SequenceModel& model, const std::vector<Tokens>& inputs,
                                   const DecodingOptions& options, Caller) {
-  const Evaluating evaluating(model);
-  const Scope scope(model);
-  const Index batch = std::ssize(sources);
-  const Tensor source = pad(sources);
-  Tensor target = full({batch, 1}, start_token, int32);
-  Cache cache;
+  const auto likeliest = [](const Tensor& logits, const Draft&) { return argmax(logits).ids()[0]; };
+  return decode_with(likeliest, model, inputs, options);
+}
 
-  std::vector<Tokens> answers(batch);
-  std::vector<bool> finished(batch);
-  Index unfinished = batch;
-  for (Index step = 0; step < options.max_tokens && unfinished > 0; ++step) {
-    const Tensor logits = model.next_logits(source, target, cache);  // [batch, vocabulary]
-    const Tensor best = argmax(logits, -1, true);                    // [batch, 1]
-    target = concatenate({target, best}, 1);
+std::vector<Tokens> decode_with(const Picker& pick, const SequenceModel& model,
+                                const std::vector<Tokens>& inputs, const DecodingOptions& options,
+                                Caller) {
+  const int end = model.conventions().end;
+  std::vector<Tokens> answers(inputs.size());
+  for_each_batch(model, inputs, options, [&](Drafts& drafts) {
+    while (drafts.size() > 0) {
+      const Tensor logits = drafts.restricted(drafts.next_logits());  // [drafts, vocabulary]
 
-    const Tokens chosen = best.ids();
-    for (Index i = 0; i < batch; ++i) {
-      if (finished[i]) continue;
-      finished[i] = chosen[i] == end_token;
-      if (finished[i]) {
-        --unfinished;
-      } else {
-        answers[i].push_back(chosen[i]);
+      std::vector<Continuation> unfinished;  // the others leave the batch
+      for (Index row = 0; row < drafts.size(); ++row) {
+        const Draft& draft = drafts[row];
+        const int token = pick(select(logits, 0, row), draft);
+        check_score(logits.at({row, token}));
+        if (token == end) continue;
+
+        answers[draft.input].push_back(token);
+        if (options.on_token) options.on_token(draft.input, token);
+        if (!draft.at_last_token()) unfinished.push_back({row, token});
       }
+      drafts.continue_with(unfinished);
     }
-  }
+  });
   return answers;
 }
 

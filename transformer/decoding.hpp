@@ -1,20 +1,23 @@
 // Decoding: using a trained model. It only ever scores the next token, so to get a whole sequence
-// we pick one, append it, and ask again.
+// we pick one, append it, and ask again. Read sampling.hpp and beam_search.hpp next.
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "transformer/sequence_model.hpp"
-#include "transformer/tokens.hpp"
+#include "transformer/drafts.hpp"
 
 namespace gradus {
 
-struct DecodingOptions {
-  Index max_tokens = 100;  // stop here even if the model has not written the end token
-};
-
-// Always picks the likeliest token. The answers come without the start and end tokens.
-std::vector<Tokens> greedy_decode(const SequenceModel& model, const std::vector<Tokens>& sources,
+// Always picks the likeliest token. `inputs` are sources, or prompts for a model without an
+// encoder. An answer is only what the model wrote: no prompt, no start token and no end token.
+std::vector<Tokens> greedy_decode(const SequenceModel& model, const std::vector<Tokens>& inputs,
                                   const DecodingOptions& options = {}, Caller = {});
+
+// The same loop with a rule of your own, which picks a token from one draft's logits [vocabulary].
+using Picker = std::function<int(const Tensor& logits, const Draft& draft)>;
+std::vector<Tokens> decode_with(const Picker& pick, const SequenceModel& model,
+                                const std::vector<Tokens>& inputs,
+                                const DecodingOptions& options = {}, Caller = {});
 
 }  // namespace gradus

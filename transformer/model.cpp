@@ -33,7 +33,7 @@ Tensor Transformer::encode(const Tensor& source, Caller) const {
 Tensor Transformer::decode(const Tensor& target, const Tensor& memory, const Tensor& source,
                            Cache* cache, Caller) const {
   const Scope scope(*this);
-  if (target.rank() != 2 || target.size(0) != source.size(0)) {
+  if (target.rank() != 2 || (cache == nullptr && target.size(0) != source.size(0))) {
     fail("decode",
          fmt::format("the source is {} but the target is {}", source.shape(), target.shape()),
          "both must be [batch, length], with the same batch");
@@ -50,10 +50,10 @@ Tensor Transformer::decode(const Tensor& target, const Tensor& memory, const Ten
 
 Tensor Transformer::next_logits(const Tensor& source, const Tensor& target, Cache& cache) const {
   const Scope scope(*this);
-  if (!cache.saved.contains(this)) cache.saved[this] = {encode(source)};
-  const Tensor memory = cache.saved[this][0];
+  std::vector<Tensor>& encoded = cache.of_source[this];
+  if (encoded.empty()) encoded = {encode(source), source};
   const Tensor unseen = slice(target, 1, cache.length, target.size(1));
-  const Tensor hidden = decode(unseen, memory, source, &cache);
+  const Tensor hidden = decode(unseen, encoded[0], encoded[1], &cache);
   return output(select(hidden, 1, -1));
 }
 

@@ -14,6 +14,7 @@ struct Transformer : SequenceModel {
 
   Tensor forward(const Tensor& source, const Tensor& target) const override;
   Tensor next_logits(const Tensor& source, const Tensor& target, Cache& cache) const override;
+  Conventions conventions() const override { return {.padding = config.padding}; }
 
   // The two halves. Ids are [batch, length], and both return [batch, length, d_model]. With a
   // cache, `target` is only the tokens that the decoder has not seen yet.

@@ -25,9 +25,9 @@ Tensor MultiHeadAttention::operator()(const Tensor& x, const Mask& mask, Cache* 
   Tensor value = split_heads(value_projection(x), heads);
   if (cache != nullptr) {  // x is only the new tokens: their keys and values join the earlier ones
     std::vector<Tensor>& saved = cache->saved[this];
-    if (!saved.empty()) key = concatenate({saved[0], key}, 2);
-    if (!saved.empty()) value = concatenate({saved[1], value}, 2);
-    saved = {key, value};
+    saved.resize(2);
+    key = saved[0] = extended(std::move(saved[0]), key);
+    value = saved[1] = extended(std::move(saved[1]), value);
   }
   return attend(query, key, value, mask);
 }
@@ -35,13 +35,10 @@ Tensor MultiHeadAttention::operator()(const Tensor& x, const Mask& mask, Cache* 
 Tensor MultiHeadAttention::operator()(const Tensor& x, const Tensor& memory, const Mask& mask,
                                       Cache* cache, Caller) const {
   const Scope scope(*this);
+  if (cache != nullptr) return attend_with_cache(x, memory, mask, cache->of_source[this]);
   const Tensor query = split_heads(query_projection(x), heads);
-  if (cache != nullptr && cache->saved.contains(this)) {  // the memory is the same at every step
-    return attend(query, cache->saved[this][0], cache->saved[this][1], mask);
-  }
   const Tensor key = split_heads(key_projection(memory), heads);
   const Tensor value = split_heads(value_projection(memory), heads);
-  if (cache != nullptr) cache->saved[this] = {key, value};
   return attend(query, key, value, mask);
 }
 
@@ -58,6 +55,19 @@ Tensor MultiHeadAttention::attend(const Tensor& query, const Tensor& key, const 
   }
   observe("mixed", mixed);
   return output_projection(merge_heads(mixed));
+}
+
+// The memory is the same at every step of decoding, and so are its keys and values. In beam search
+// several rows of x share a row of memory, and their queries go side by side.
+Tensor MultiHeadAttention::attend_with_cache(const Tensor& x, const Tensor& memory,
+                                             const Mask& mask, std::vector<Tensor>& saved) const {
+  if (saved.empty()) {
+    saved = {contiguous(split_heads(key_projection(memory), heads)),
+             contiguous(split_heads(value_projection(memory), heads))};
+  }
+  const Tensor by_source = reshape(x, {memory.size(0), -1, x.size(-1)});
+  const Tensor query = split_heads(query_projection(by_source), heads);
+  return reshape(attend(query, saved[0], saved[1], mask), x.shape());
 }
 
 Members MultiHeadAttention::members() const {

@@ -30,6 +30,8 @@ struct MultiHeadAttention : Module {
  private:
   Tensor attend(const Tensor& query, const Tensor& key, const Tensor& value,
                 const Mask& mask) const;
+  Tensor attend_with_cache(const Tensor& x, const Tensor& memory, const Mask& mask,
+                           std::vector<Tensor>& saved) const;
 };
 
 // [batch, length, d_model] to [batch, heads, length, d_model / heads], and back.

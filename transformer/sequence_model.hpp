@@ -4,8 +4,17 @@
 
 #include "nn/scope.hpp"
 #include "transformer/cache.hpp"
+#include "transformer/tokens.hpp"
 
 namespace gradus {
+
+// How a model expects to be fed when decoding.
+struct Conventions {
+  bool has_encoder = true;  // if not, an input is a prompt: the beginning of the target
+  int padding = padding_token;
+  int start = start_token;
+  int end = end_token;
+};
 
 struct SequenceModel : Module {
   // From ids to logits [batch, target_length, vocabulary]: at each position of `target`, a score
@@ -18,6 +27,8 @@ struct SequenceModel : Module {
   virtual Tensor next_logits(const Tensor& source, const Tensor& target, Cache& /*cache*/) const {
     return select(forward(source, target), 1, -1);
   }
+
+  virtual Conventions conventions() const { return {}; }
 
   // forward(), with your line and the layers' names noted for errors and the recorder.
   Tensor operator()(const Tensor& source, const Tensor& target, Caller = {}) const {

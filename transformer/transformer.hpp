@@ -4,9 +4,11 @@
 
 #include "nn/nn.hpp"
 #include "transformer/attention.hpp"
+#include "transformer/beam_search.hpp"
 #include "transformer/decoding.hpp"
 #include "transformer/model.hpp"
 #include "transformer/positions.hpp"
+#include "transformer/sampling.hpp"
 #include "transformer/training/batch.hpp"
 #include "transformer/training/metrics.hpp"
 #include "transformer/training/toy_tasks.hpp"
