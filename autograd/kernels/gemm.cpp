@@ -1,105 +1,89 @@
 #include "autograd/kernels/gemm.hpp"
 
-#include <cblas.h>
-
 #include <algorithm>
-#include <limits>
-#include <mutex>
 
-#include "autograd/error.hpp"
+#include "autograd/kernels/simd.hpp"
 
 namespace gradus::kernels {
 namespace {
 
-// Our threads own the cores, so OpenBLAS must start none; some of its builds keep that setting for
-// each thread. Its builds without threads may not be called by two at once, so those take turns.
-std::unique_lock<std::mutex> enter_blas() {
-  static std::mutex turn;
-  static thread_local const bool take_turns = [] {
-    const std::lock_guard lock(turn);
-    openblas_set_num_threads(1);
-    return openblas_get_parallel() == OPENBLAS_SEQUENTIAL;
-  }();
-  return take_turns ? std::unique_lock(turn) : std::unique_lock<std::mutex>();
-}
-
-// Given a bad size, BLAS prints a line and leaves the result unwritten, so we check first.
-blasint blas_size(Index size) {
-  if (size > std::numeric_limits<blasint>::max()) {
-    fail("matmul", fmt::format("a size or stride of {} is more than OpenBLAS can take", size));
+template <class T>
+void add_bias(const T* bias, const Matrix<T> c) {
+  if (bias == nullptr) return;
+  for (Index j = 0; j < c.columns; j += 4 * lanes<T>) {
+    const Index end = std::min(c.columns, j + 4 * lanes<T>);
+    for (Index i = 0; i < c.rows; ++i) {
+      T* const row = c.row(i);
+      for (Index at = j; at < end; at += lanes<T>) {
+        store(row + at, end - at, load(row + at, end - at) + load(bias + at, end - at));
+      }
+    }
   }
-  return static_cast<blasint>(size);
 }
 
-// BLAS describes a matrix by whether it is stored transposed, and by the distance from one stored
-// row to the next. So a transposed view costs nothing.
-struct Stored {
-  CBLAS_TRANSPOSE transpose;
-  blasint stride;
-};
+// The size of the parts when `total` is cut evenly into parts of at most `most`, as a multiple of `unit`.
+Index part_size(Index total, Index most, Index unit) {
+  if (total <= most) return total;
+  const Index parts = (total + most - 1) / most;
+  return ((total + parts - 1) / parts + unit - 1) / unit * unit;
+}
 
+// For a large product, OpenBLAS copies both matrices into a layout of its own, under a lock that all
+// threads share. With AVX-512 it has kernels that skip both for up to a million multiplications, if
+// b is stored by rows, and they are the faster by a tenth or more. So we feed it tiles of that size.
 template <class T>
-Stored stored(const Matrix<T>& m) {
-  if (m.column_stride == 1 || m.columns == 1) {
-    return {CblasNoTrans, blas_size(m.rows == 1 ? m.columns : m.row_stride)};
+void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
+                   GemmOptions<T> options) {
+  constexpr Index most_products = 1'000'000;
+  constexpr Index tile_rows_unit = 6;          // those kernels take 6 rows at a time
+  constexpr Index panel_width = 256 / sizeof(T);  // and 4 vectors of columns
+  constexpr Index most_depth = 256;
+  constexpr Index most_cached = (512 << 10) / sizeof(T);  // elements of a in use at once
+  alignas(64) static thread_local T panel_memory[most_depth * panel_width];
+
+  const Index depth = part_size(a.columns, most_depth, 16);
+  const Index band = part_size(c.rows, most_cached / depth, 48);
+  // Rows of b that lie far apart crowd into a few lines of the cache, so are worth copying together.
+  const bool copy_panel = !b.by_rows() || (b.row_stride > 2 * panel_width && c.rows >= 32);
+
+  for (Index top = 0; top < c.rows; top += band) {
+    const Index bottom = std::min(c.rows, top + band);
+    for (Index k = 0; k < a.columns; k += depth) {
+      const Index k_end = std::min(a.columns, k + depth);
+      for (Index j = 0; j < c.columns; j += panel_width) {
+        const Index j_end = std::min(c.columns, j + panel_width);
+        Matrix<T> panel = b.some_rows(k, k_end).some_columns(j, j_end);
+        if (copy_panel) {
+          const Matrix<T> copy{panel_memory, panel.rows, panel.columns, panel_width, 1};
+          copy_matrix(panel, copy);
+          panel = copy;
+        }
+        const Index size = panel.rows * panel.columns;
+        const Index height = (bottom - top) * size <= most_products ? bottom - top : most_products / size / tile_rows_unit * tile_rows_unit;
+        for (Index i = top; i < bottom; i += height) {
+          const Index i_end = std::min(bottom, i + height);
+          const Matrix<T> tile = c.some_rows(i, i_end).some_columns(j, j_end);
+          blas_gemm(a.some_rows(i, i_end).some_columns(k, k_end), panel, tile, options.add || k > 0,
+                    options.scale);
+          if (k_end == a.columns && options.bias != nullptr) add_bias(options.bias + j, tile);
+        }
+      }
+    }
   }
-  return {CblasTrans, blas_size(m.column_stride)};
-}
-
-template <class T>
-struct Blas;
-template <>
-struct Blas<float> {
-  static constexpr auto gemm = cblas_sgemm;
-  static constexpr auto gemv = cblas_sgemv;
-};
-template <>
-struct Blas<double> {
-  static constexpr auto gemm = cblas_dgemm;
-  static constexpr auto gemv = cblas_dgemv;
-};
-
-template <class T>
-void blas_gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, bool add, T scale) {
-  const Stored left = stored(a);
-  const Stored right = stored(b);
-  Blas<T>::gemm(CblasRowMajor, left.transpose, right.transpose, blas_size(c.rows),
-                blas_size(c.columns), blas_size(a.columns), scale, a.data, left.stride, b.data,
-                right.stride, add ? 1 : 0, c.data, stored(c).stride);
-}
-
-// One row times a matrix, as when decoding a token: gemv reads b once and never repacks it.
-template <class T>
-void blas_gemv(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, T scale) {
-  const Stored right = stored(b);
-  const bool by_rows = right.transpose == CblasNoTrans;
-  Blas<T>::gemv(CblasRowMajor, by_rows ? CblasTrans : CblasNoTrans,
-                blas_size(by_rows ? b.rows : b.columns), blas_size(by_rows ? b.columns : b.rows),
-                scale, b.data, right.stride, a.data,
-                a.columns == 1 ? 1 : blas_size(a.column_stride), 1, c.data, 1);
 }
 
 }  // namespace
 
 template <class T>
-void gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, bool add, double scale) {
+void gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, GemmOptions<T> options) {
   if (c.rows == 0 || c.columns == 0) return;
-  if (!add && (a.columns == 0 || c.rows == 1)) {
-    for (Index i = 0; i < c.rows; ++i) std::fill_n(c.row(i), c.columns, T(0));
-  }
-  if (a.columns == 0) return;  // a sum of no terms
-
-  const std::unique_lock turn = enter_blas();
-  if (c.rows == 1) return blas_gemv(a, b, c, static_cast<T>(scale));
-  blas_gemm(a, b, c, add, static_cast<T>(scale));
+  static const bool tiles_pay = lanes<T> > 1 && blas_has_small_kernels();
+  if (tiles_pay && c.rows > 1 && a.columns > 0) return gemm_in_tiles(a, b, c, options);
+  blas_gemm(a, b, c, options.add, options.scale);
+  add_bias(options.bias, c);
 }
 
-template void gemm(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&, bool, double);
-template void gemm(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&, bool,
-                   double);
-
-std::string blas_description() {
-  return fmt::format("{}; kernels for {}", openblas_get_config(), openblas_get_corename());
-}
+template void gemm(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&, GemmOptions<float>);
+template void gemm(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&, GemmOptions<double>);
 
 }  // namespace gradus::kernels

@@ -9,34 +9,49 @@ constexpr Index products_per_addition = 8;  // gemm is this much quicker than an
 
 // A single product is split between threads along the longer side of its result.
 template <class T>
-void multiply_one(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, bool add) {
+void multiply_one(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, const T* bias) {
   const Index work = a.columns * (c.rows * c.columns / products_per_addition + c.columns);
   if (threads_for(work) == 1) {
-    gemm(a, b, c, add);
+    gemm(a, b, c, {.bias = bias});
   } else if (c.rows >= c.columns) {
     parallel_for(c.rows, work / c.rows, [&](Index begin, Index end) {
-      gemm(a.some_rows(begin, end), b, c.some_rows(begin, end), add);
+      gemm(a.some_rows(begin, end), b, c.some_rows(begin, end), {.bias = bias});
     });
   } else {
     parallel_for(c.columns, work / c.columns, [&](Index begin, Index end) {
-      gemm(a, b.some_columns(begin, end), c.some_columns(begin, end), add);
+      gemm(a, b.some_columns(begin, end), c.some_columns(begin, end),
+           {.bias = bias != nullptr ? bias + begin : nullptr});
     });
   }
 }
 
 template <class T>
-void multiply_all(const Array& a, const Array& b, const Array& c, bool add) {
+void multiply_batch(const Array& a, const Array& b, const Array& c) {
   const Shape batch = c.shape().axes(0, c.shape().rank() - 2);
-  const Matrices<T> left(a, batch);
-  const Matrices<T> right(b, batch);
-  const Matrices<T> result(c, batch);
   const Index count = batch.count();
-  if (count == 1) return multiply_one(left[0], right[0], result[0], add);
-
   const Index work_each = c.shape().count() / count * a.shape().back() / products_per_addition;
-  parallel_for(count, work_each + 500, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) gemm(left[i], right[i], result[i], add);
+  parallel_for(count, work_each + 200, [&](Index begin, Index end) {
+    Matrices<T> left(a, batch, begin);
+    Matrices<T> right(b, batch, begin);
+    Matrices<T> result(c, batch, begin);
+    for (Index i = begin; i < end; ++i) multiply_one<T>(left.next(), right.next(), result.next(), nullptr);
   });
+}
+
+// With one matrix on the right, the whole batch on the left is one tall matrix: a single gemm.
+Array matmul_by_matrix(const Array& a, const Array& b, const Array* bias, DType dtype) {
+  const int last = a.shape().rank() - 1;
+  const Index rows = a.shape().axes(0, last).count();
+  const Index columns = b.shape()[1];
+  const Array left = for_blas(reshape(a, {rows, b.shape()[0]}), dtype);
+  const Array right = for_blas(b, dtype);
+  const Array biases = bias != nullptr ? contiguous(to(*bias, dtype)) : Array();
+  Array c = Array::empty(a.shape().with(last, columns), dtype);
+  with_float_type(dtype, [&]<class T>(T) {
+    multiply_one(matrix_of<T>(left), matrix_of<T>(right), {c.data<T>(), rows, columns, columns, 1},
+                 bias != nullptr ? biases.data<T>() : nullptr);
+  });
+  return c;
 }
 
 }  // namespace
@@ -44,34 +59,20 @@ void multiply_all(const Array& a, const Array& b, const Array& c, bool add) {
 Array matmul(const Array& a, const Array& b, const Array* bias) {
   const int a_rank = a.shape().rank();
   const int b_rank = b.shape().rank();
-  const Index columns = b.shape().back();
-
-  // With one matrix on the right, the whole batch on the left is one tall matrix: a single gemm.
-  if (a_rank > 2 && b_rank == 2) {
-    const Index rows = a.shape().axes(0, a_rank - 1).count();
-    const Array product = matmul(reshape(a, {rows, a.shape().back()}), b, bias);
-    return reshape(product, a.shape().with(a_rank - 1, columns));
-  }
-
   const DType dtype = wider(wider(a.dtype, b.dtype), bias != nullptr ? bias->dtype : float32);
+  if (b_rank == 2) return matmul_by_matrix(a, b, bias, dtype);
+
   const Array left = for_blas(a, dtype);
   const Array right = for_blas(b, dtype);
   const Shape batch =
       broadcast(a.shape().axes(0, a_rank - 2), b.shape().axes(0, b_rank - 2)).value_or(Shape());
-  const Shape shape = join(batch, {a.shape()[a_rank - 2], columns});
+  const Shape shape = join(batch, {a.shape()[a_rank - 2], b.shape().back()});
 
   // If b's matrices are interleaved, as attention's heads are, so are the result's. Merging the
   // heads afterwards then copies nothing.
   const bool like_b = b_rank == shape.rank() && right.layout.memory_order().back() == b_rank - 1;
   Array c = like_b ? Array::empty_like(shape, dtype, right.layout) : Array::empty(shape, dtype);
-  if (shape.count() == 0) return c;
-
-  if (bias != nullptr) copy(*bias, c);
-  if (dtype == float32) {
-    multiply_all<float>(left, right, c, bias != nullptr);
-  } else {
-    multiply_all<double>(left, right, c, bias != nullptr);
-  }
+  if (shape.count() > 0) with_float_type(dtype, [&]<class T>(T) { multiply_batch<T>(left, right, c); });
   return c;
 }
 

@@ -6,43 +6,55 @@
 
 namespace gradus::kernels {
 
-// x itself if BLAS can read its matrices where they lie, or else a copy.
-inline Array for_blas(const Array& x, DType dtype) {
+// The first matrix of the batch.
+template <class T>
+Matrix<T> matrix_of(const Array& x) {
   const int rank = x.shape().rank();
-  const Index rows = x.shape()[rank - 2];
-  const Index columns = x.shape()[rank - 1];
-  const Index row_stride = x.layout.strides[rank - 2];
-  const Index column_stride = x.layout.strides[rank - 1];
-  const bool by_rows = (column_stride == 1 || columns == 1) && (row_stride >= columns || rows == 1);
-  const bool by_columns =
-      (row_stride == 1 || rows == 1) && column_stride >= rows && columns > 1 && column_stride != 1;
-  return to(by_rows || by_columns ? x : clone(x), dtype);
+  return {x.data<T>(), x.shape()[rank - 2], x.shape()[rank - 1], x.layout.strides[rank - 2],
+          x.layout.strides[rank - 1]};
 }
 
-// The matrices of x, whose leading axes are broadcast to `batch` and counted row after row.
+// x itself if it has that dtype and BLAS can read its matrices where they lie, or else a copy.
+inline Array for_blas(Array x, DType dtype) {
+  if (x.dtype != dtype) return to(x, dtype);
+  const bool readable = with_float_type(dtype, [&]<class T>(T) {
+    const Matrix<T> m = matrix_of<T>(x);
+    if (m.by_rows()) return m.row_stride >= m.columns || m.rows == 1;
+    return (m.row_stride == 1 || m.rows == 1) && m.column_stride >= m.rows;
+  });
+  if (!readable) return clone(x);
+  return x;
+}
+
+// The matrices of x one after another, from the nth on, with its leading axes broadcast to `batch`.
 template <class T>
 class Matrices {
  public:
-  Matrices(const Array& x, const Shape& batch) {
-    const int rank = x.shape().rank();
-    layout_ = x.layout.expanded(join(batch, x.shape().axes(rank - 2, rank)));
-    first_ = {x.data<T>(), x.shape()[rank - 2], x.shape()[rank - 1], x.layout.strides[rank - 2],
-              x.layout.strides[rank - 1]};
+  Matrices(const Array& x, const Shape& batch, Index nth) : matrix_(matrix_of<T>(x)), position_(batch) {
+    layout_ = x.layout.expanded(join(batch, {matrix_.rows, matrix_.columns}));
+    for (int axis = batch.rank() - 1; axis >= 0; nth /= batch[axis--]) {
+      position_[axis] = nth % batch[axis];
+      offset_ += position_[axis] * layout_.strides[axis];
+    }
   }
 
-  Matrix<T> operator[](Index nth) const {
-    Matrix<T> matrix = first_;
-    for (int axis = layout_.shape.rank() - 3; axis > 0; --axis) {
-      matrix.data += nth % layout_.shape[axis] * layout_.strides[axis];
-      nth /= layout_.shape[axis];
+  Matrix<T> next() {
+    Matrix<T> matrix = matrix_;
+    matrix.data += offset_;
+    for (int axis = position_.rank() - 1; axis >= 0; --axis) {
+      offset_ += layout_.strides[axis];
+      if (++position_[axis] < layout_.shape[axis]) break;
+      offset_ -= position_[axis] * layout_.strides[axis];
+      position_[axis] = 0;
     }
-    matrix.data += nth * layout_.strides[0];
     return matrix;
   }
 
  private:
+  Matrix<T> matrix_;
+  Shape position_;
   Layout layout_;
-  Matrix<T> first_;
+  Index offset_ = 0;
 };
 
 }  // namespace gradus::kernels

@@ -27,7 +27,7 @@ void for_each_row(const Array& x, Body body) {
 // What to subtract from a row so that exp cannot overflow: its largest element. That changes no
 // softmax, as it divides every term by the same number. A row of nothing but −∞ is left alone.
 template <class T>
-T shift_of(const T* x, Index n) {
+[[gnu::always_inline]] inline T shift_of(const T* x, Index n) {
   Pack<T> largest(-infinity<T>);
   for (Index i = 0; i < n; i += lanes<T>) {
     const Pack<T> value = load(x + i, n - i, -infinity<T>);
@@ -39,7 +39,7 @@ T shift_of(const T* x, Index n) {
 
 // Returns Σ exp(x − shift), and writes the terms unless `terms` is null.
 template <class T>
-T sum_of_exps(const T* x, Index n, T shift, Same<T>* terms = nullptr) {
+[[gnu::always_inline]] inline T sum_of_exps(const T* x, Index n, T shift, Same<T>* terms = nullptr) {
   Pack<T> total(0);
   for (Index i = 0; i < n; i += lanes<T>) {
     const Pack<T> term = math::exp(load(x + i, n - i, -infinity<T>) - shift);
@@ -49,13 +49,28 @@ T sum_of_exps(const T* x, Index n, T shift, Same<T>* terms = nullptr) {
   return sum_lanes<T>(total);
 }
 
-// y = exp(x) / Σ exp(x), or zeros if every x is −∞.
+// y = exp(x) / Σ exp(x), or zeros if every x is −∞, for `rows` rows that begin `stride` apart.
+// Each pass waits for the one before, so short rows go through it in groups that the CPU can overlap.
 template <class T>
-void softmax_row(const T* x, Index n, T* y) {
-  const T shift = shift_of(x, n);
-  const T total = sum_of_exps(x, n, shift, y);
-  const T scale = total == 0 ? 0 : 1 / total;
-  for (Index i = 0; i < n; i += lanes<T>) store(y + i, n - i, load(y + i, n - i) * scale);
+void softmax_rows(const T* x, Index rows, Index n, Index stride, T* y) {
+  constexpr Index most = 16;
+  const Index group = n <= 16 * lanes<T> ? most : 1;
+  for (Index first = 0; first < rows; first += group) {
+    const Index count = rows - first < group ? rows - first : group;
+    const T* const scores = x + first * stride;
+    T* const weights = y + first * stride;
+    T shifts[most];
+    T totals[most];
+    for (Index r = 0; r < count; ++r) shifts[r] = shift_of(scores + r * stride, n);
+    for (Index r = 0; r < count; ++r) {
+      totals[r] = sum_of_exps(scores + r * stride, n, shifts[r], weights + r * stride);
+    }
+    for (Index r = count - 1; r >= 0; --r) {
+      T* const row = weights + r * stride;
+      const T scale = totals[r] == 0 ? 0 : 1 / totals[r];
+      for (Index i = 0; i < n; i += lanes<T>) store(row + i, n - i, load(row + i, n - i) * scale);
+    }
+  }
 }
 
 // dx = y·(dy − Σ dy·y)

@@ -7,8 +7,10 @@ Array softmax(const Array& x) {
   const Index n = x.shape().back();
   const Array input = contiguous(x);
   Array y = Array::empty(x.shape(), x.dtype);
-  for_each_row(y, [&]<class T>(T, Index row) {
-    softmax_row(input.data<T>() + row * n, n, y.data<T>() + row * n);
+  with_float_type(x.dtype, [&]<class T>(T) {
+    parallel_for(count_rows(x), 4 * (n + 16), [&](Index begin, Index end) {
+      softmax_rows(input.data<T>() + begin * n, end - begin, n, n, y.data<T>() + begin * n);
+    });
   });
   return y;
 }
