@@ -1,5 +1,6 @@
 #include "autograd/graph.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 
@@ -9,11 +10,22 @@
 namespace gradus {
 namespace {
 
-std::atomic<std::uint64_t> nodes_made = 0;
+// Threads take numbers a thousand at a time, since one counter for all would make them queue.
+std::uint64_t sequence_number_after(std::uint64_t older) {
+  constexpr std::uint64_t batch = 1000;
+  static std::atomic<std::uint64_t> handed_out = 0;
+  static thread_local std::uint64_t next = 0;
+  if (next % batch == 0 || next <= older) next = handed_out += batch;
+  return next++;
+}
 
 std::shared_ptr<Node> make_node(std::string_view op, const Array& result, std::span<Input> inputs,
                                 std::unique_ptr<JointRule> joint_rule) {
-  auto node = std::make_shared<Node>(op, result);
+  std::uint64_t newest = 0;
+  for (const Input& input : inputs) {
+    if (input.tensor.needs_grad()) newest = std::max(newest, input.tensor.node()->sequence);
+  }
+  auto node = std::make_shared<Node>(op, result, newest);
   bool needs_output = joint_rule && joint_rule->needs_output;
   node->inputs.reserve(inputs.size());
   for (Input& input : inputs) {
@@ -45,8 +57,8 @@ Tensor record_all(std::string_view op, const Array& result, std::span<Input> inp
 
 }  // namespace
 
-Node::Node(std::string_view op, const Array& result)
-    : sequence(nodes_made++),
+Node::Node(std::string_view op, const Array& result, std::uint64_t newest_input)
+    : sequence(sequence_number_after(newest_input)),
       origin(Origin::here(op)),
       shape(result.shape()),
       dtype(result.dtype) {}

@@ -25,7 +25,7 @@ struct Edge {
 using JointRule = Rule<std::vector<Tensor>>;  // the gradients of all inputs at once
 
 struct Node {
-  Node(std::string_view op, const Array& result);
+  Node(std::string_view op, const Array& result, std::uint64_t newest_input = 0);
   ~Node();
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;

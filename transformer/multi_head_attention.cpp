@@ -1,6 +1,7 @@
 #include "transformer/multi_head_attention.hpp"
 
 #include "transformer/attention.hpp"
+#include "transformer/blocked_attention.hpp"
 
 namespace gradus {
 
@@ -50,6 +51,8 @@ Tensor MultiHeadAttention::attend(const Tensor& query, const Tensor& key, const 
   Tensor mixed;  // [batch, heads, queries, d_v]
   if (custom_attention) {
     mixed = custom_attention(query, key, value, mask);
+  } else if (worth_blocking(query, key)) {
+    mixed = blocked_attention(query, key, value, mask);
   } else {
     mixed = attention(query, key, value, mask);
   }

@@ -88,8 +88,10 @@ void blas_gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, bool 
                 right.stride, add ? 1 : 0, c.data, stored(c).stride);
 }
 
-template void blas_gemm(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&, bool, float);
-template void blas_gemm(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&, bool, double);
+template void blas_gemm(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&, bool,
+                        float);
+template void blas_gemm(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&, bool,
+                        double);
 
 bool blas_has_small_kernels() {
   const std::string_view core = openblas_get_corename();

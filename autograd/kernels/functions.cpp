@@ -8,10 +8,26 @@ namespace {
 
 constexpr Index dear = 4;  // what an exp or the like costs, in additions
 
-// Φ(x): the chance that a standard normal number is below x.
+// φ(x): the bell curve.
 template <class Number>
-Number normal_cdf(Number x) {
-  return (1 + math::erf(x * Number(1 / std::numbers::sqrt2))) * Number(0.5);
+[[gnu::always_inline]] inline Number normal_density(Number x) {
+  return math::exp(x * x * Number(-0.5)) * Number(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+}
+
+// Φ(x): the area under the bell curve to the left of x. For float32, formula 26.2.17 of Abramowitz
+// and Stegun is within 7.5e-8 of it, as close as a float32 can tell, and three times quicker.
+template <class Number>
+[[gnu::always_inline]] inline Number normal_cdf(Number x) {
+  if constexpr (std::is_same_v<Number, Pack<double>>) {
+    return (1 + math::erf(x * Number(1 / std::numbers::sqrt2))) * Number(0.5);
+  } else {
+    const Number t = 1 / (1 + 0.2316419F * math::abs(x));
+    const Number series =
+        0.319381530F +
+        t * (-0.356563782F + t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F)));
+    const Number tail = normal_density(x) * t * series;
+    return choose(x < 0, tail, 1 - tail);
+  }
 }
 
 // By repeated squaring, which is exact for small numbers and right for negative ones.
@@ -82,13 +98,10 @@ Array gelu(const Array& x) {
   return map<dear>(new_array, [](auto a) { return a * normal_cdf(a); }, x);
 }
 
-// Φ(x) + x·Φ'(x)
-Array gelu_slope(const Array& x) {
-  const auto formula = [](auto a) {
-    const auto density = math::exp(a * a * -0.5) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
-    return normal_cdf(a) + a * density;
-  };
-  return map<dear>(new_array, formula, x);
+// grad·(Φ(x) + x·φ(x))
+Array gelu_backward(const Array& grad, const Array& x) {
+  const auto formula = [](auto g, auto a) { return g * (normal_cdf(a) + a * normal_density(a)); };
+  return map<dear>(new_array, formula, grad, x);
 }
 
 }  // namespace gradus::kernels

@@ -21,21 +21,23 @@ void add_bias(const T* bias, const Matrix<T> c) {
   }
 }
 
-// The size of the parts when `total` is cut evenly into parts of at most `most`, as a multiple of `unit`.
+// The size of the parts when `total` is cut evenly into parts of at most `most`, as a multiple of
+// `unit`.
 Index part_size(Index total, Index most, Index unit) {
   if (total <= most) return total;
   const Index parts = (total + most - 1) / most;
   return ((total + parts - 1) / parts + unit - 1) / unit * unit;
 }
 
-// For a large product, OpenBLAS copies both matrices into a layout of its own, under a lock that all
-// threads share. With AVX-512 it has kernels that skip both for up to a million multiplications, if
-// b is stored by rows, and they are the faster by a tenth or more. So we feed it tiles of that size.
+// For a large product, OpenBLAS copies both matrices into a layout of its own, under a lock that
+// all threads share. With AVX-512 it has kernels that skip both for up to a million
+// multiplications, if b is stored by rows, and they are the faster by a tenth or more. So we feed
+// it tiles of that size.
 template <class T>
 void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
                    GemmOptions<T> options) {
   constexpr Index most_products = 1'000'000;
-  constexpr Index tile_rows_unit = 6;          // those kernels take 6 rows at a time
+  constexpr Index tile_rows_unit = 6;             // those kernels take 6 rows at a time
   constexpr Index panel_width = 256 / sizeof(T);  // and 4 vectors of columns
   constexpr Index most_depth = 256;
   constexpr Index most_cached = (512 << 10) / sizeof(T);  // elements of a in use at once
@@ -43,7 +45,8 @@ void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
 
   const Index depth = part_size(a.columns, most_depth, 16);
   const Index band = part_size(c.rows, most_cached / depth, 48);
-  // Rows of b that lie far apart crowd into a few lines of the cache, so are worth copying together.
+  // Rows of b that lie far apart crowd into a few lines of the cache, so are worth copying
+  // together.
   const bool copy_panel = !b.by_rows() || (b.row_stride > 2 * panel_width && c.rows >= 32);
 
   for (Index top = 0; top < c.rows; top += band) {
@@ -59,7 +62,9 @@ void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
           panel = copy;
         }
         const Index size = panel.rows * panel.columns;
-        const Index height = (bottom - top) * size <= most_products ? bottom - top : most_products / size / tile_rows_unit * tile_rows_unit;
+        const Index height = (bottom - top) * size <= most_products
+                                 ? bottom - top
+                                 : most_products / size / tile_rows_unit * tile_rows_unit;
         for (Index i = top; i < bottom; i += height) {
           const Index i_end = std::min(bottom, i + height);
           const Matrix<T> tile = c.some_rows(i, i_end).some_columns(j, j_end);
@@ -83,7 +88,9 @@ void gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, GemmOption
   add_bias(options.bias, c);
 }
 
-template void gemm(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&, GemmOptions<float>);
-template void gemm(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&, GemmOptions<double>);
+template void gemm(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&,
+                   GemmOptions<float>);
+template void gemm(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&,
+                   GemmOptions<double>);
 
 }  // namespace gradus::kernels

@@ -55,7 +55,7 @@ Array clamp(const Array& x, double low, double high);
 Array tanh(const Array& x);
 Array sigmoid(const Array& x);
 Array gelu(const Array& x);
-Array gelu_slope(const Array& x);
+Array gelu_backward(const Array& grad, const Array& x);
 
 // reduce.cpp; `kept` is x's shape with a 1 for each axis to reduce, and is the result's shape
 Array sum(const Array& x, const Shape& kept);
@@ -97,6 +97,18 @@ struct NormGradients {
 Normalized layer_norm(const Array& x, const Array& gain, const Array& bias, double epsilon);
 NormGradients layer_norm_backward(const Array& grad, const Array& x, const Array& gain,
                                   const Array& statistics);
+
+// attention.cpp; all [batch, heads, length, width]
+struct AttentionInputs {
+  Array query, key, value;
+  Array allowed;  // 1s and 0s that broadcast against the scores; no storage if all are allowed
+  bool causal;
+};
+struct AttentionGradients {
+  Array query, key, value;
+};
+Array attention(const AttentionInputs& in);
+AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in);
 
 // dropout.cpp; the fate of the nth element depends only on `key` and on first + n
 Array dropout(const Array& x, double rate, std::uint64_t key, Index first);

@@ -34,7 +34,8 @@ void multiply_batch(const Array& a, const Array& b, const Array& c) {
     Matrices<T> left(a, batch, begin);
     Matrices<T> right(b, batch, begin);
     Matrices<T> result(c, batch, begin);
-    for (Index i = begin; i < end; ++i) multiply_one<T>(left.next(), right.next(), result.next(), nullptr);
+    for (Index i = begin; i < end; ++i)
+      multiply_one<T>(left.next(), right.next(), result.next(), nullptr);
   });
 }
 
@@ -72,7 +73,8 @@ Array matmul(const Array& a, const Array& b, const Array* bias) {
   // heads afterwards then copies nothing.
   const bool like_b = b_rank == shape.rank() && right.layout.memory_order().back() == b_rank - 1;
   Array c = like_b ? Array::empty_like(shape, dtype, right.layout) : Array::empty(shape, dtype);
-  if (shape.count() > 0) with_float_type(dtype, [&]<class T>(T) { multiply_batch<T>(left, right, c); });
+  if (shape.count() > 0)
+    with_float_type(dtype, [&]<class T>(T) { multiply_batch<T>(left, right, c); });
   return c;
 }
 

@@ -30,7 +30,8 @@ inline Array for_blas(Array x, DType dtype) {
 template <class T>
 class Matrices {
  public:
-  Matrices(const Array& x, const Shape& batch, Index nth) : matrix_(matrix_of<T>(x)), position_(batch) {
+  Matrices(const Array& x, const Shape& batch, Index nth)
+      : matrix_(matrix_of<T>(x)), position_(batch) {
     layout_ = x.layout.expanded(join(batch, {matrix_.rows, matrix_.columns}));
     for (int axis = batch.rank() - 1; axis >= 0; nth /= batch[axis--]) {
       position_[axis] = nth % batch[axis];

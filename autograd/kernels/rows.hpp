@@ -2,6 +2,8 @@
 // made of these. An output may be the same memory as an input.
 #pragma once
 
+#include <algorithm>
+
 #include "autograd/kernels/kernels.hpp"
 #include "autograd/kernels/simd.hpp"
 #include "autograd/kernels/threads.hpp"
@@ -30,8 +32,7 @@ template <class T>
 [[gnu::always_inline]] inline T shift_of(const T* x, Index n) {
   Pack<T> largest(-infinity<T>);
   for (Index i = 0; i < n; i += lanes<T>) {
-    const Pack<T> value = load(x + i, n - i, -infinity<T>);
-    largest = choose(value > largest, value, largest);
+    largest = math::max(largest, load(x + i, n - i, -infinity<T>));
   }
   const T shift = max_lanes<T>(largest);
   return shift == -infinity<T> ? 0 : shift;
@@ -39,7 +40,8 @@ template <class T>
 
 // Returns Σ exp(x − shift), and writes the terms unless `terms` is null.
 template <class T>
-[[gnu::always_inline]] inline T sum_of_exps(const T* x, Index n, T shift, Same<T>* terms = nullptr) {
+[[gnu::always_inline]] inline T sum_of_exps(const T* x, Index n, T shift,
+                                            Same<T>* terms = nullptr) {
   Pack<T> total(0);
   for (Index i = 0; i < n; i += lanes<T>) {
     const Pack<T> term = math::exp(load(x + i, n - i, -infinity<T>) - shift);
@@ -50,7 +52,8 @@ template <class T>
 }
 
 // y = exp(x) / Σ exp(x), or zeros if every x is −∞, for `rows` rows that begin `stride` apart.
-// Each pass waits for the one before, so short rows go through it in groups that the CPU can overlap.
+// Each pass waits for the one before, so short rows go through it in groups that the CPU can
+// overlap.
 template <class T>
 void softmax_rows(const T* x, Index rows, Index n, Index stride, T* y) {
   constexpr Index most = 16;

@@ -13,14 +13,16 @@
 namespace gradus {
 namespace {
 
-// gelu's derivative Φ(x) + x·φ(x), where φ is the bell curve. Its own derivative is φ(x)·(2 − x²).
-Tensor gelu_slope(const Tensor& x) {
-  const Array slope = kernels::gelu_slope(x.array());
-  return record("gelu_slope", slope, {x, [x](const Tensor& grad) {
-                                        const Tensor bell =
-                                            exp(x * x / -2) / std::sqrt(2 * std::numbers::pi);
-                                        return grad * bell * (2 - x * x);
-                                      }});
+// dx = dy·(Φ(x) + x·φ(x)), where φ is the bell curve. This is an op with rules of its own only so
+// that gelu has second derivatives.
+Tensor gelu_backward(const Tensor& dy, const Tensor& x) {
+  const Array dx = kernels::gelu_backward(dy.array(), x.array());
+  const auto rule_for_x = [dy, x](const Tensor& grad) {
+    const Tensor bell = exp(x * x / -2) / std::sqrt(2 * std::numbers::pi);
+    return grad * dy * bell * (2 - x * x);
+  };
+  return record("gelu_backward", dx,  //
+                {dy, [x](const Tensor& grad) { return gelu_backward(grad, x); }}, {x, rule_for_x});
 }
 
 }  // namespace
@@ -52,7 +54,7 @@ Tensor tanh(const Tensor& x, Caller) {
 Tensor gelu(const Tensor& x, Caller) {
   check_numbers("gelu", x);
   const Array result = kernels::gelu(x.array());
-  return record("gelu", result, {x, [x](const Tensor& grad) { return grad * gelu_slope(x); }});
+  return record("gelu", result, {x, [x](const Tensor& grad) { return gelu_backward(grad, x); }});
 }
 
 // x·(1 + tanh u)/2 = x·sigmoid(2u), with u = √(2/π)·(x + 0.044715·x³). It is made of other ops, so

@@ -1,0 +1,162 @@
+// Attention for a block of queries at a time, so that the scores stay in the cache and are never
+// all stored. Keys that a causal mask hides from a whole block are skipped. Nothing is kept for
+// backward: it works each block's weights out again.
+#include <algorithm>
+
+#include "autograd/kernels/matrices.hpp"
+#include "autograd/kernels/rows.hpp"
+
+namespace gradus::kernels {
+namespace {
+
+constexpr Index block_size = 96;
+
+// A matrix in memory of its own. Rows a power of two apart would fight over lines of the cache.
+template <class T>
+struct Scratch : Matrix<T> {
+  Scratch(Index rows, Index columns)
+      : Scratch(rows, columns, columns > 64 ? (columns + 15) / 32 * 32 + 16 : columns) {}
+  explicit Scratch(const Matrix<T>& original) : Scratch(original.rows, original.columns) {
+    copy_matrix<T>(original, *this);
+  }
+
+ private:
+  Scratch(Index rows, Index columns, Index stride) : storage_(rows * stride * Index{sizeof(T)}) {
+    static_cast<Matrix<T>&>(*this) = {static_cast<T*>(storage_.bytes), rows, columns, stride, 1};
+  }
+  Storage storage_;
+};
+
+// One head of one example.
+template <class T>
+struct Head {
+  Head(const AttentionInputs& in, const Shape& batch, Index nth)
+      : query(Matrices<T>(in.query, batch, nth).next()),
+        key(Matrices<T>(in.key, batch, nth).next()),
+        value(Matrices<T>(in.value, batch, nth).next()),
+        key_transposed(key.transposed()),
+        scores(block_size, key.rows),
+        scale(1 / std::sqrt(static_cast<T>(key.columns))),
+        causal(in.causal) {
+    if (in.allowed.storage) allowed = Matrices<T>(in.allowed, batch, nth).next();
+  }
+
+  // The weights of the queries from `first` up to `last`, for the keys that any of them can see.
+  Matrix<T> weights(Index first, Index last) const {
+    const Index earlier_keys = key.rows - query.rows;
+    const Index visible = causal ? earlier_keys + last : key.rows;
+    const Matrix<T> block = scores.some_rows(0, last - first).some_columns(0, visible);
+    gemm(query.some_rows(first, last), key_transposed.some_columns(0, visible), block,
+         {.scale = scale});
+    for (Index q = first; q < last; ++q) {
+      T* const row = block.row(q - first);
+      if (causal) std::fill(row + earlier_keys + q + 1, row + visible, -infinity<T>);
+      for (Index i = 0; allowed.data != nullptr && i < visible; i += lanes<T>) {
+        const Index step = allowed.column_stride;
+        const Pack<T> may = load_spaced(allowed.row(q) + i * step, step, visible - i);
+        store(row + i, visible - i, choose(may == 0, -infinity<T>, load(row + i, visible - i)));
+      }
+    }
+    softmax_rows(block.data, block.rows, visible, block.row_stride, block.data);
+    return block;
+  }
+
+  Matrix<T> query;
+  Scratch<T> key, value, key_transposed, scores;
+  Matrix<T> allowed = {};
+  T scale;
+  bool causal;
+};
+
+template <class T>
+void forward(const Head<T>& head, const Matrix<T>& output) {
+  for (Index first = 0; first < output.rows; first += block_size) {
+    const Index last = std::min(output.rows, first + block_size);
+    const Matrix<T> weights = head.weights(first, last);
+    gemm(weights, head.value.some_rows(0, weights.columns), output.some_rows(first, last));
+  }
+}
+
+// The rules of matmul and softmax, in reverse order. The last block goes first: it sees every key,
+// so it writes all of dk and dv, and the other blocks add to them.
+template <class T>
+void backward(const Head<T>& head, const Matrix<T>& grad, const Matrix<T>& query_grad,
+              const Matrix<T>& key_grad, const Matrix<T>& value_grad) {
+  const Scratch<T> value_transposed(head.value.transposed());
+  const Scratch<T> dk(head.key.rows, head.key.columns);
+  const Scratch<T> dv(head.value.rows, head.value.columns);
+  const Scratch<T> space(block_size, head.key.rows);
+
+  for (Index last = grad.rows; last > 0; last -= block_size) {
+    const Index first = std::max<Index>(0, last - block_size);
+    const bool add = last < grad.rows;
+    const Matrix<T> weights = head.weights(first, last);
+    const Index visible = weights.columns;
+    const Matrix<T> d_output = grad.some_rows(first, last);
+    const Matrix<T> d_scores = space.some_rows(0, last - first).some_columns(0, visible);
+
+    gemm(weights.transposed(), d_output, dv.some_rows(0, visible), {.add = add});
+    gemm(d_output, value_transposed.some_columns(0, visible), d_scores);
+    for (Index i = 0; i < d_scores.rows; ++i) {
+      softmax_backward_row(d_scores.row(i), weights.row(i), visible, d_scores.row(i));
+    }
+    gemm(d_scores, head.key.some_rows(0, visible), query_grad.some_rows(first, last),
+         {.scale = head.scale});
+    gemm(d_scores.transposed(), head.query.some_rows(first, last), dk.some_rows(0, visible),
+         {.add = add, .scale = head.scale});
+  }
+  copy_matrix<T>(dk, key_grad);
+  copy_matrix<T>(dv, value_grad);
+}
+
+// Calls body(head, matrix), where matrix(x) is that head's part of any array x.
+template <class Body>
+void for_each_head(const AttentionInputs& inputs, Body body) {
+  const DType dtype = inputs.query.dtype;
+  const Shape scores = inputs.query.shape().with(3, inputs.key.shape()[2]);
+  const Shape batch = scores.axes(0, 2);
+  AttentionInputs in{for_blas(inputs.query, dtype),
+                     for_blas(inputs.key, dtype),
+                     for_blas(inputs.value, dtype),
+                     {},
+                     inputs.causal};
+  if (inputs.allowed.storage) {
+    in.allowed = to(inputs.allowed, dtype);
+    in.allowed.layout = in.allowed.layout.expanded(scores);
+  }
+  with_float_type(dtype, [&]<class T>(T) {
+    parallel_for(batch.count(), 8 * scores[2] * scores[3], [&](Index begin, Index end) {
+      for (Index nth = begin; nth < end; ++nth) {
+        body(Head<T>(in, batch, nth),
+             [&](const Array& x) { return Matrices<T>(x, batch, nth).next(); });
+      }
+    });
+  });
+}
+
+// [batch, heads, length, width] with the heads interleaved, so that merging them copies nothing.
+Array empty_heads(const Shape& shape, DType dtype) {
+  const Array merged = Array::empty({shape[0], shape[2], shape[1], shape[3]}, dtype);
+  return merged.view(merged.layout.transposed(1, 2));
+}
+
+}  // namespace
+
+Array attention(const AttentionInputs& in) {
+  Array output = empty_heads(in.query.shape().with(3, in.value.shape()[3]), in.query.dtype);
+  for_each_head(in, [&](const auto& head, auto matrix) { forward(head, matrix(output)); });
+  return output;
+}
+
+AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in) {
+  const DType dtype = in.query.dtype;
+  const Array readable = for_blas(grad, dtype);
+  AttentionGradients grads{empty_heads(in.query.shape(), dtype), empty_heads(in.key.shape(), dtype),
+                           empty_heads(in.value.shape(), dtype)};
+  for_each_head(in, [&](const auto& head, auto matrix) {
+    backward(head, matrix(readable), matrix(grads.query), matrix(grads.key), matrix(grads.value));
+  });
+  return grads;
+}
+
+}  // namespace gradus::kernels
