@@ -10,9 +10,11 @@ Tensor attention(const Tensor& query, const Tensor& key, const Tensor& value, co
   const auto d_k = static_cast<double>(key.size(-1));
   const Tensor scores = matmul(query, transpose(key));  // [batch, heads, queries, keys]
   const Tensor scaled = scores / std::sqrt(d_k);
-  const Tensor weights = softmax(hide(scaled, mask));  // each row sums to 1
+  const Tensor masked = hide(scaled, mask);
+  const Tensor weights = softmax(masked);  // each row sums to 1
   observe("scores", scores);
   observe("scaled", scaled);
+  observe("masked", masked);
   observe("weights", weights);
   return matmul(weights, value);  // [batch, heads, queries, d_v]
 }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "autograd/error.hpp"
+#include "autograd/format.hpp"
 
 namespace gradus {
 namespace {
@@ -211,6 +212,16 @@ Labels column_header(const Labels& labels, bool are_words, const Painter& painte
 }
 
 }  // namespace
+
+std::string heat_map(const Tensor& matrix, const HeatMapOptions& options, Caller) {
+  const Index rows = matrix.rank() >= 2 ? matrix.size(-2) : 1;
+  const Index columns = matrix.rank() >= 1 ? matrix.size(-1) : 1;
+  if (rows * columns != matrix.numel()) {
+    fail("heat_map", fmt::format("can draw one matrix, but the tensor is {}", matrix.shape()),
+         "pick one with select(x, axis, position)");
+  }
+  return heat_map(matrix.values(), rows, columns, options);
+}
 
 std::string heat_map(const std::vector<double>& values, int64_t rows, int64_t columns,
                      const HeatMapOptions& options) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "autograd/inspect/terminal.hpp"
+#include "autograd/tensor.hpp"
 
 namespace gradus {
 
@@ -24,9 +25,12 @@ struct HeatMapOptions {
   bool colour = terminal::use_colour();
 };
 
-// fmt::print("{}", heat_map(values, 2, 3, {.title = "weights", .rows = {"it", "was"}}));
-// `values` go row by row. A matrix too large for the page is drawn in blocks, each showing its
-// most extreme value, so that no peak or NaN is lost.
+// fmt::print("{}", heat_map(weights, {.title = "weights", .rows = {"it", "was"}}));
+// Leading axes of size 1 are ignored, and a vector is one row. A matrix too large for the page is
+// drawn in blocks, each showing its most extreme value, so that no peak or NaN is lost.
+std::string heat_map(const Tensor& matrix, const HeatMapOptions& options = {}, Caller = {});
+
+// The same for plain numbers, row after row.
 std::string heat_map(const std::vector<double>& values, int64_t rows, int64_t columns,
                      const HeatMapOptions& options = {});
 

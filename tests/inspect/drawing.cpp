@@ -4,6 +4,7 @@
 #include <random>
 #include <sstream>
 
+#include "autograd/autograd.hpp"
 #include "autograd/inspect/heat_map.hpp"
 #include "autograd/inspect/plot.hpp"
 #include "autograd/inspect/progress_bar.hpp"
@@ -55,6 +56,12 @@ TEST_CASE("a heat map puts each value under its column and beside its row") {
         "   a ▒▒▒ ·\n"
         "\n"
         "     0 ··░░▒▒▓▓██ 1\n");
+}
+
+TEST_CASE("a tensor is drawn if it holds one matrix") {
+  const Tensor x = tensor({{{1, 2, 3}, {4, 5, 6}}});
+  CHECK(heat_map(transpose(x)) == heat_map({1, 4, 2, 5, 3, 6}, 3, 2));
+  CHECK_THROWS_WITH(heat_map(zeros({2, 3, 3})), ContainsSubstring("[2, 3, 3]"));
 }
 
 TEST_CASE("values of both signs get a scale with zero in the middle") {
