@@ -1,6 +1,6 @@
 #include "autograd/checks.hpp"
 
-#include <algorithm>
+#include "autograd/kernels/kernels.hpp"
 
 namespace gradus {
 
@@ -44,12 +44,10 @@ void check_ids(std::string_view op, const Tensor& x) {
 
 void check_ids(std::string_view op, const Tensor& x, Index limit, std::optional<int> ignored) {
   check_ids(op, x);
-  const std::vector<int> ids = x.ids();
-  const auto bad = std::find_if(ids.begin(), ids.end(),
-                                [&](int id) { return (id < 0 || id >= limit) && id != ignored; });
-  if (bad != ids.end()) {
-    fail(op, fmt::format("the id {} at position {} is outside the range 0 to {}", *bad,
-                         position_of(bad - ids.begin(), x.shape()), limit - 1));
+  const Index bad = kernels::first_bad_id(x.array(), limit, ignored ? *ignored : INT64_MAX);
+  if (bad >= 0) {
+    fail(op, fmt::format("the id {} at position {} is outside the range 0 to {}", x.ids()[bad],
+                         position_of(bad, x.shape()), limit - 1));
   }
 }
 

@@ -12,7 +12,14 @@ struct FormatWithToString {
 
   template <class T>
   auto format(const T& value, fmt::format_context& output) const {
-    return fmt::format_to(output.out(), "{}", to_string(value));
+    return write(to_string(value), output);
+  }
+
+  // Not fmt::format_to: with a recent Clang, that does not link against fmt 9's shared library.
+  static fmt::format_context::iterator write(const std::string& text, fmt::format_context& output) {
+    auto end = output.out();
+    for (const char letter : text) *end++ = letter;
+    return end;
   }
 };
 

@@ -27,7 +27,8 @@ struct fmt::formatter<gradus::Tensor> {
   }
 
   auto format(const gradus::Tensor& x, fmt::format_context& output) const {
-    return fmt::format_to(output.out(), "{}", decimals < 0 ? to_string(x) : to_string(x, decimals));
+    return gradus::FormatWithToString::write(decimals < 0 ? to_string(x) : to_string(x, decimals),
+                                             output);
   }
 
   int decimals = -1;

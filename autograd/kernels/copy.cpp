@@ -1,7 +1,7 @@
 // Moving numbers between layouts and dtypes.
 #include <algorithm>
 
-#include "autograd/kernels/kernels.hpp"
+#include "autograd/kernels/matrices.hpp"
 #include "autograd/kernels/simd.hpp"
 #include "autograd/kernels/threads.hpp"
 #include "autograd/kernels/walk.hpp"
@@ -41,10 +41,53 @@ void copy_all(To* into, const From* from, const Walk<2>& walk) {
                [&](Index begin, Index end) { copy_loop(into, from, walk.over(begin, end)); });
 }
 
+// The axis along which elements are neighbours in memory, if it is long enough to fill a pack.
+int packed_axis(const Layout& layout) {
+  for (int axis = 0; axis < layout.shape.rank(); ++axis) {
+    if (layout.strides[axis] == 1 && layout.shape[axis] >= 16) return axis;
+  }
+  return -1;
+}
+
+// When one array is packed along `rows` and the other along `columns`, this is a batch of
+// transposes.
+template <class T>
+void copy_transposed(const Array& from, const Array& into, int rows, int columns) {
+  Shape order;
+  for (int axis = 0; axis < into.shape().rank(); ++axis) {
+    if (axis != rows && axis != columns) order.push_back(axis);
+  }
+  order = join(order, {rows, columns});
+  const Array source = from.view(from.layout.permuted(order));
+  const Array target = into.view(into.layout.permuted(order));
+  const Shape batch = target.shape().axes(0, order.rank() - 2);
+
+  constexpr Index band = 64;  // rows at a time
+  const Index height = into.shape()[rows];
+  const Index bands = (height + band - 1) / band;
+  parallel_for(batch.count() * bands, band * into.shape()[columns], [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const Index top = i % bands * band;
+      const Index bottom = std::min(height, top + band);
+      copy_matrix(Matrices<T>(source, batch, i / bands).next().some_rows(top, bottom),
+                  Matrices<T>(target, batch, i / bands).next().some_rows(top, bottom));
+    }
+  });
+}
+
 }  // namespace
 
 void copy(const Array& from, const Array& into) {
-  const Walk<2> walk({into.layout, from.layout.expanded(into.shape())});
+  const Layout source = from.layout.expanded(into.shape());
+  const int rows = packed_axis(source);
+  const int columns = packed_axis(into.layout);
+  if (rows >= 0 && columns >= 0 && rows != columns && from.dtype == into.dtype &&
+      into.dtype != int32) {
+    return with_float_type(into.dtype, [&]<class T>(T) {
+      copy_transposed<T>(from.view(source), into, rows, columns);
+    });
+  }
+  const Walk<2> walk({into.layout, source});
   with_type(into.dtype, [&]<class To>(To) {
     with_type(from.dtype,
               [&]<class From>(From) { copy_all(into.data<To>(), from.data<From>(), walk); });

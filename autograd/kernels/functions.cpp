@@ -46,6 +46,7 @@ Number whole_power(Number base, Index exponent) {
 
 Array pow(const Array& x, double exponent) {
   if (exponent == 0.5) return sqrt(x);
+  if (exponent == 2) return multiply(x, x);
   if (exponent == std::trunc(exponent) && std::abs(exponent) < 0x1p62) {
     const auto whole = static_cast<Index>(exponent);
     return map(new_array, [whole](auto a) { return whole_power(a, whole); }, x);

@@ -29,6 +29,8 @@ Index part_size(Index total, Index most, Index unit) {
   return ((total + parts - 1) / parts + unit - 1) / unit * unit;
 }
 
+}  // namespace
+
 // For a large product, OpenBLAS copies both matrices into a layout of its own, under a lock that
 // all threads share. With AVX-512 it has kernels that skip both for up to a million
 // multiplications, if b is stored by rows, and they are the faster by a tenth or more. So we feed
@@ -77,8 +79,6 @@ void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
   }
 }
 
-}  // namespace
-
 template <class T>
 void gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, GemmOptions<T> options) {
   if (c.rows == 0 || c.columns == 0) return;
@@ -92,5 +92,9 @@ template void gemm(const Matrix<float>&, const Matrix<float>&, const Matrix<floa
                    GemmOptions<float>);
 template void gemm(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&,
                    GemmOptions<double>);
+template void gemm_in_tiles(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&,
+                            GemmOptions<float>);
+template void gemm_in_tiles(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&,
+                            GemmOptions<double>);
 
 }  // namespace gradus::kernels

@@ -17,4 +17,9 @@ struct GemmOptions {
 template <class T>
 void gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, GemmOptions<T> options = {});
 
+// The way that gemm takes on CPUs where it is faster. It is right on any, if no side is empty.
+template <class T>
+void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
+                   GemmOptions<T> options);
+
 }  // namespace gradus::kernels

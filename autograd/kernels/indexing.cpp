@@ -16,23 +16,35 @@ Shape row_shape(const Shape& table) { return table.axes(1, table.rank()); }
 // the same position, except that along `axis` the source's is the index.
 template <class Visit>
 void for_each_link(const Array& source, const Array& picked, int axis, const Array& index,
-                   Visit visit) {
+                   bool on_one_thread, Visit visit) {
   const Layout others{index.shape(), source.layout.strides.with(axis, 0)};
   const Walk<3> walk({picked.layout, index.layout, others});
   const Index stride = source.layout.strides[axis];
   with_type(source.dtype, [&]<class T>(T) {
-    for (Walk<3> run = walk.over(0, walk.count); run.length > 0; run.next()) {
-      T* const picks = picked.data<T>() + run.start[0];
-      const std::int32_t* const ids = index.data<std::int32_t>() + run.start[1];
-      T* const sources = source.data<T>() + run.start[2];
-      for (Index i = 0; i < run.length; ++i) {
-        visit(sources[i * run.step[2] + ids[i * run.step[1]] * stride], picks[i * run.step[0]]);
+    parallel_for(walk.count, on_one_thread ? 0 : 4, [&](Index begin, Index end) {
+      for (Walk<3> run = walk.over(begin, end); run.length > 0; run.next()) {
+        T* pick = picked.data<T>() + run.start[0];
+        const std::int32_t* const ids = index.data<std::int32_t>() + run.start[1];
+        T* const sources = source.data<T>() + run.start[2];
+        const auto [pick_step, id_step, source_step] = run.step;
+        for (Index i = 0, length = run.length; i < length; ++i) {
+          visit(sources[i * source_step + ids[i * id_step] * stride], pick[i * pick_step]);
+        }
       }
-    }
+    });
   });
 }
 
 }  // namespace
+
+// Counting is a loop that vectorises, and nearly always finds nothing.
+Index first_bad_id(const Array& ids, Index limit, Index excused) {
+  const Array list = contiguous(ids);
+  const std::int32_t* const begin = list.data<std::int32_t>();
+  const std::int32_t* const end = begin + ids.shape().count();
+  const auto is_bad = [=](Index id) { return (id < 0 || id >= limit) && id != excused; };
+  return std::count_if(begin, end, is_bad) == 0 ? -1 : std::find_if(begin, end, is_bad) - begin;
+}
 
 // table [rows, ...] and ids [...] give [ids..., ...].
 Array take_rows(const Array& table, const Array& ids) {
@@ -71,14 +83,14 @@ Array add_rows(const Array& rows, const Array& ids, const Shape& table_shape) {
 
 Array gather(const Array& x, int axis, const Array& index) {
   Array result = Array::empty(index.shape(), x.dtype);
-  for_each_link(x, result, axis, index, [](auto source, auto& pick) { pick = source; });
+  for_each_link(x, result, axis, index, false, [](auto source, auto& pick) { pick = source; });
   return result;
 }
 
 Array scatter_add(const Array& values, int axis, const Array& index, const Shape& shape) {
   Array result = Array::empty(shape, values.dtype);
   fill(result, 0);
-  for_each_link(result, values, axis, index, [](auto& total, auto value) { total += value; });
+  for_each_link(result, values, axis, index, true, [](auto& total, auto value) { total += value; });
   return result;
 }
 

@@ -60,12 +60,14 @@ Array gelu_backward(const Array& grad, const Array& x);
 // reduce.cpp; `kept` is x's shape with a 1 for each axis to reduce, and is the result's shape
 Array sum(const Array& x, const Shape& kept);
 Array max(const Array& x, const Shape& kept);
+Array min(const Array& x, const Shape& kept);
 Array argmax(const Array& x);  // along the last axis, which is dropped
 
 // matmul.cpp: [..., rows, inner] by [..., inner, columns], plus a [columns] bias if one is given
 Array matmul(const Array& a, const Array& b, const Array* bias = nullptr);
 
 // indexing.cpp
+Index first_bad_id(const Array& ids, Index limit, Index excused);  // -1 if there is none
 Array take_rows(const Array& table, const Array& ids);
 Array add_rows(const Array& rows, const Array& ids, const Shape& table_shape);
 Array gather(const Array& x, int axis, const Array& index);

@@ -20,22 +20,41 @@ struct Max {
   auto operator()(auto a, auto b) const { return choose(a == a, choose(a >= b, a, b), a); }
 };
 
+struct Min {
+  static constexpr double start = infinity<double>;
+  auto operator()(auto a, auto b) const { return choose(a == a, choose(a <= b, a, b), a); }
+};
+
+// Combines `count` packs, of which get(i) loads the ith. Four running totals
+// let the CPU work on one while it waits for another.
+template <class T, class Get, class Combine>
+[[gnu::always_inline]] inline Pack<T> reduce_packs(Index count, Get get, Combine combine) {
+  Pack<T> a(Combine::start), b = a, c = a, d = a;
+  Index i = 0;
+  for (; i + 4 <= count; i += 4) {
+    a = combine(a, get(i));
+    b = combine(b, get(i + 1));
+    c = combine(c, get(i + 2));
+    d = combine(d, get(i + 3));
+  }
+  for (; i < count; ++i) a = combine(a, get(i));
+  return combine(combine(a, b), combine(c, d));
+}
+
 // Reduces `count` rows of `inner` elements to one row.
 template <class T, class Combine>
 void reduce_block(const T* x, Index count, Index inner, T* result, Combine combine) {
-  constexpr T start = Combine::start;
   if (inner == 1) {
-    Pack<T> total(start);
-    for (Index i = 0; i < count; i += lanes<T>)
-      total = combine(total, load(x + i, count - i, start));
-    *result = combine_lanes<T>(total, combine);
+    const auto get = [=](Index i) {
+      return load(x + i * lanes<T>, count - i * lanes<T>, Combine::start);
+    };
+    *result =
+        combine_lanes<T>(reduce_packs<T>((count + lanes<T> - 1) / lanes<T>, get, combine), combine);
     return;
   }
   for (Index column = 0; column < inner; column += lanes<T>) {
-    const Index left = inner - column;
-    Pack<T> total(start);
-    for (Index i = 0; i < count; ++i) total = combine(total, load(x + i * inner + column, left));
-    store(result + column, left, total);
+    const auto get = [=](Index i) { return load(x + i * inner + column, inner - column); };
+    store(result + column, inner - column, reduce_packs<T>(count, get, combine));
   }
 }
 
@@ -88,6 +107,8 @@ Array reduce(const Array& x, const Shape& kept, Combine combine) {
 Array sum(const Array& x, const Shape& kept) { return reduce(x, kept, Sum()); }
 
 Array max(const Array& x, const Shape& kept) { return reduce(x, kept, Max()); }
+
+Array min(const Array& x, const Shape& kept) { return reduce(x, kept, Min()); }
 
 // The first position at which each row has its maximum.
 Array argmax(const Array& x) {

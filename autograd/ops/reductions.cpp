@@ -53,6 +53,18 @@ Tensor sum_as(const Tensor& x, const Shape& kept, const Shape& result) {
                                }});
 }
 
+// Only the element that wins matters, so it gets the gradient. Ties share it equally.
+Tensor extreme(std::string_view op, Array (*kernel)(const Array&, const Shape&), const Tensor& x,
+               const Reduction& reduction) {
+  check_not_empty(op, x, reduction);
+  const Array best = kernels::reshape(kernel(x.array(), reduction.kept), reduction.result);
+  const auto rule = [x, kept = reduction.kept](const Tensor& grad, const Tensor& y) {
+    const Tensor winners = x == reshape(y, kept);
+    return winners * (reshape(grad, kept) / sum_to_size(winners, kept));
+  };
+  return record(op, best, {x, rule});
+}
+
 }  // namespace
 
 Tensor sum(const Tensor& x, const Axes& axes, bool keepdim, Caller) {
@@ -82,21 +94,12 @@ Tensor variance(const Tensor& x, const Axes& axes, bool keepdim, Caller) {
   return mean(deviation * deviation, axes, keepdim);
 }
 
-// Only the largest element matters, so it gets the gradient. Ties share it equally.
 Tensor max(const Tensor& x, const Axes& axes, bool keepdim, Caller) {
-  const Reduction reduction = plan("max", x, axes, keepdim);
-  check_not_empty("max", x, reduction);
-  const Array largest = kernels::reshape(kernels::max(x.array(), reduction.kept), reduction.result);
-  return record("max", largest,
-                {x, [x, kept = reduction.kept](const Tensor& grad, const Tensor& y) {
-                   const Tensor winners = x == reshape(y, kept);
-                   return winners * (reshape(grad, kept) / sum_to_size(winners, kept));
-                 }});
+  return extreme("max", kernels::max, x, plan("max", x, axes, keepdim));
 }
 
 Tensor min(const Tensor& x, const Axes& axes, bool keepdim, Caller) {
-  check_not_empty("min", x, plan("min", x, axes, keepdim));
-  return -max(-x, axes, keepdim);
+  return extreme("min", kernels::min, x, plan("min", x, axes, keepdim));
 }
 
 Tensor argmax(const Tensor& x, const Axes& axes, bool keepdim, Caller) {
