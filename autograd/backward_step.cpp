@@ -50,6 +50,11 @@ Tensor fit_to_input(const Node& node, std::size_t i, const Tensor& grad) {
   return to(sum_to_size(grad, input.shape), input.dtype);
 }
 
+// The debugger kit reads these arguments too, to show the gradients going out.
+void after_backward(const Node& node, const Tensor& grad, const std::vector<Tensor>& input_grads) {
+  for (Observer* observer : observers()) observer->after_backward(node, grad, input_grads);
+}
+
 }  // namespace
 
 std::vector<Tensor> backward_step(const std::shared_ptr<Node>& node, const Tensor& grad) {
@@ -70,7 +75,7 @@ std::vector<Tensor> backward_step(const std::shared_ptr<Node>& node, const Tenso
     input_grads[i] = edge.source ? fit_to_input(*node, i, input_grads[i]) : Tensor();
   }
 
-  for (Observer* observer : observers()) observer->after_backward(*node, grad, input_grads);
+  after_backward(*node, grad, input_grads);
   return input_grads;
 }
 

@@ -2,6 +2,8 @@
 
 #include "autograd/kernels/kernels.hpp"
 
+#include "autograd/observer.hpp"
+
 namespace gradus {
 
 Shape position_of(Index nth, const Shape& shape) {
@@ -24,6 +26,8 @@ void fail_undefined(std::string_view op) {
 
 void check_defined(std::string_view op, const Tensor& x) {
   if (!x.defined()) fail_undefined(op);
+  if (context.observer == nullptr) return;
+  for (Observer* observer : observers()) observer->on_check();
 }
 
 void check_numbers(std::string_view op, const Tensor& x) {

@@ -18,6 +18,7 @@ class Observer {
   Observer(const Observer&) = delete;
   Observer& operator=(const Observer&) = delete;
 
+  virtual void on_check() {}  // an op is checking an argument, so it is about to compute
   virtual void after_op(std::string_view /*op*/, std::span<const Input> /*inputs*/,
                         const Tensor& /*result*/) {}
   virtual void on_observe(std::string_view /*name*/, const Tensor& /*value*/) {}

@@ -1,5 +1,5 @@
 // Rule: holds an op's backward lambda, as std::function would, but with one stack frame between the
-// engine and the lambda instead of four. The debugger kit steps over this file.
+// engine and the lambda instead of four.
 #pragma once
 
 #include <memory>

@@ -43,6 +43,10 @@ std::vector<std::string> enclosing_layers(const std::string& path) {
   return layers;
 }
 
+bool lies_in(const std::string& pattern, const Origin& origin) {
+  return name_matches(pattern + ".*", layer_name(origin.layer) + '.');
+}
+
 std::string closest_name(const std::string& wanted, const std::vector<std::string>& names) {
   std::string closest;
   std::size_t least = std::string::npos;

@@ -18,6 +18,9 @@ std::string layer_name(const LayerPath& layer);
 // "decoder.layers.1" and itself. A list such as "decoder.layers" is no layer.
 std::vector<std::string> enclosing_layers(const std::string& path);
 
+// Did the op run inside a layer that matches, at whatever depth?
+bool lies_in(const std::string& pattern, const Origin& origin);
+
 // Of `names`, the one most like `wanted`: for the hint "did you mean ...?".
 std::string closest_name(const std::string& wanted, const std::vector<std::string>& names);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "transformer/inspect/divergence.hpp"
 #include "transformer/training/shares.hpp"
 
 namespace gradus {
@@ -30,21 +31,18 @@ double Trainer::step(const Batch& batch, Caller) {
   // What loss_of(batch).backward() would do, on every core.
   optimizer->zero_grad();
   const Random noise = Random(options.seed).fork(steps_done);
-  const double loss =
-      backward_in_shares(batch, loss_of, optimizer->parameters, options.shares, noise);
+  const auto backward = [&] {
+    return backward_in_shares(batch, loss_of, optimizer->parameters, options.shares, noise);
+  };
+  const double loss = backward();
 
-  const bool clip = options.max_grad_norm != 0;
-  const double norm = clip ? clip_grad_norm(optimizer->parameters, options.max_grad_norm) : 0;
-  if (!std::isfinite(loss) || !std::isfinite(norm)) {
-    fail("training",
-         fmt::format("diverged at step {}: the loss is {} and the gradient's norm is {}",
-                     steps_done + 1, loss, norm),
-         "try a lower learning rate, a longer warm-up or pre-norm");
-  }
+  const double max_norm = options.max_grad_norm != 0 ? options.max_grad_norm : INFINITY;
+  const double norm = clip_grad_norm(optimizer->parameters, max_norm);
+  if (!std::isfinite(loss) || !std::isfinite(norm)) fail_diverged(steps_done + 1, backward);
 
   optimizer->learning_rate = options.schedule(steps_done);
   optimizer->step();
-  ++steps_done;
+  if (++steps_done == options.steps) check_weights(optimizer->parameters, steps_done);
   return loss;
 }
 
