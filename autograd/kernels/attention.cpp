@@ -2,6 +2,8 @@
 // all stored. Keys that a causal mask hides from a whole block are skipped. Nothing is kept for
 // backward: it works each block's weights out again.
 #include <algorithm>
+#include <numeric>
+#include <vector>
 
 #include "autograd/kernels/matrices.hpp"
 #include "autograd/kernels/rows.hpp"
@@ -68,34 +70,47 @@ struct Head {
   bool causal;
 };
 
+// When the heads do not divide evenly among the threads, each is cut into parts. A part takes every
+// `of`th block, so that under a causal mask all get some long ones and some short ones.
+struct Part {
+  Index index, of;
+};
+
+Index parts_per_head(const AttentionInputs& in) {
+  const Shape& shape = in.query.shape();
+  const Index threads = threads_for(in.query.shape().count() * in.key.shape()[2]);
+  return std::min(threads / std::gcd(threads, shape[0] * shape[1]),
+                  1 + shape[2] / (4 * block_size));
+}
+
 template <class T>
-void forward(const Head<T>& head, const Matrix<T>& output) {
-  for (Index first = 0; first < output.rows; first += block_size) {
+void forward(const Head<T>& head, Part part, const Matrix<T>& output) {
+  for (Index first = part.index * block_size; first < output.rows; first += part.of * block_size) {
     const Index last = std::min(output.rows, first + block_size);
     const Matrix<T> weights = head.weights(first, last);
     gemm(weights, head.value.some_rows(0, weights.columns), output.some_rows(first, last));
   }
 }
 
-// The rules of matmul and softmax, in reverse order. The last block goes first: it sees every key,
-// so it writes all of dk and dv, and the other blocks add to them.
+// The rules of matmul and softmax, in reverse order.
 template <class T>
-void backward(const Head<T>& head, const Matrix<T>& grad, const Matrix<T>& query_grad,
+void backward(const Head<T>& head, Part part, const Matrix<T>& grad, const Matrix<T>& query_grad,
               const Matrix<T>& key_grad, const Matrix<T>& value_grad) {
   const Scratch<T> value_transposed(head.value.transposed());
+  const Scratch<T> space(block_size, head.key.rows);
   const Scratch<T> dk(head.key.rows, head.key.columns);
   const Scratch<T> dv(head.value.rows, head.value.columns);
-  const Scratch<T> space(block_size, head.key.rows);
+  std::fill(dk.data, dk.row(dk.rows), T(0));
+  std::fill(dv.data, dv.row(dv.rows), T(0));
 
-  for (Index last = grad.rows; last > 0; last -= block_size) {
-    const Index first = std::max<Index>(0, last - block_size);
-    const bool add = last < grad.rows;
+  for (Index first = part.index * block_size; first < grad.rows; first += part.of * block_size) {
+    const Index last = std::min(grad.rows, first + block_size);
     const Matrix<T> weights = head.weights(first, last);
     const Index visible = weights.columns;
     const Matrix<T> d_output = grad.some_rows(first, last);
     const Matrix<T> d_scores = space.some_rows(0, last - first).some_columns(0, visible);
 
-    gemm(weights.transposed(), d_output, dv.some_rows(0, visible), {.add = add});
+    gemm(weights.transposed(), d_output, dv.some_rows(0, visible), {.add = true});
     gemm(d_output, value_transposed.some_columns(0, visible), d_scores);
     for (Index i = 0; i < d_scores.rows; ++i) {
       softmax_backward_row(d_scores.row(i), weights.row(i), visible, d_scores.row(i));
@@ -103,15 +118,15 @@ void backward(const Head<T>& head, const Matrix<T>& grad, const Matrix<T>& query
     gemm(d_scores, head.key.some_rows(0, visible), query_grad.some_rows(first, last),
          {.scale = head.scale});
     gemm(d_scores.transposed(), head.query.some_rows(first, last), dk.some_rows(0, visible),
-         {.add = add, .scale = head.scale});
+         {.add = true, .scale = head.scale});
   }
   copy_matrix<T>(dk, key_grad);
   copy_matrix<T>(dv, value_grad);
 }
 
-// Calls body(head, matrix), where matrix(x) is that head's part of any array x.
+// Calls body(head, part, matrix), where matrix(x) is that head's matrix in any array x.
 template <class Body>
-void for_each_head(const AttentionInputs& inputs, Body body) {
+void for_each_head(const AttentionInputs& inputs, Index parts, Body body) {
   const DType dtype = inputs.query.dtype;
   const Shape scores = inputs.query.shape().with(3, inputs.key.shape()[2]);
   const Shape batch = scores.axes(0, 2);
@@ -125,12 +140,15 @@ void for_each_head(const AttentionInputs& inputs, Body body) {
     in.allowed.layout = in.allowed.layout.expanded(scores);
   }
   with_float_type(dtype, [&]<class T>(T) {
-    parallel_for(batch.count(), 8 * scores[2] * scores[3], [&](Index begin, Index end) {
-      for (Index nth = begin; nth < end; ++nth) {
-        body(Head<T>(in, batch, nth),
-             [&](const Array& x) { return Matrices<T>(x, batch, nth).next(); });
-      }
-    });
+    parallel_for(batch.count() * parts, 8 * scores[2] * scores[3] / parts,
+                 [&](Index begin, Index end) {
+                   for (Index i = begin; i < end; ++i) {
+                     const auto matrix = [&](const Array& x) {
+                       return Matrices<T>(x, batch, i / parts).next();
+                     };
+                     body(Head<T>(in, batch, i / parts), Part{i % parts, parts}, matrix);
+                   }
+                 });
   });
 }
 
@@ -144,19 +162,33 @@ Array empty_heads(const Shape& shape, DType dtype) {
 
 Array attention(const AttentionInputs& in) {
   Array output = empty_heads(in.query.shape().with(3, in.value.shape()[3]), in.query.dtype);
-  for_each_head(in, [&](const auto& head, auto matrix) { forward(head, matrix(output)); });
+  for_each_head(in, parts_per_head(in), [&](const auto& head, Part part, auto matrix) {
+    forward(head, part, matrix(output));
+  });
   return output;
 }
 
+// Every block adds to the gradients of the keys and values, so each part has its own.
 AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in) {
   const DType dtype = in.query.dtype;
+  const Index parts = parts_per_head(in);
   const Array readable = for_blas(grad, dtype);
-  AttentionGradients grads{empty_heads(in.query.shape(), dtype), empty_heads(in.key.shape(), dtype),
-                           empty_heads(in.value.shape(), dtype)};
-  for_each_head(in, [&](const auto& head, auto matrix) {
-    backward(head, matrix(readable), matrix(grads.query), matrix(grads.key), matrix(grads.value));
+  const Array query_grad = empty_heads(in.query.shape(), dtype);
+  std::vector<Array> key_grads;
+  std::vector<Array> value_grads;
+  for (Index i = 0; i < parts; ++i) {
+    key_grads.push_back(empty_heads(in.key.shape(), dtype));
+    value_grads.push_back(empty_heads(in.value.shape(), dtype));
+  }
+  for_each_head(in, parts, [&](const auto& head, Part part, auto matrix) {
+    backward(head, part, matrix(readable), matrix(query_grad), matrix(key_grads[part.index]),
+             matrix(value_grads[part.index]));
   });
-  return grads;
+  for (Index i = 1; i < parts; ++i) {
+    add_to(key_grads[0], key_grads[i]);
+    add_to(value_grads[0], value_grads[i]);
+  }
+  return {query_grad, key_grads[0], value_grads[0]};
 }
 
 }  // namespace gradus::kernels

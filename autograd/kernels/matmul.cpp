@@ -1,4 +1,6 @@
 // Batched matrix products: one gemm for each matrix in the batch.
+#include <algorithm>
+
 #include "autograd/kernels/matrices.hpp"
 #include "autograd/kernels/threads.hpp"
 
@@ -18,7 +20,11 @@ void multiply_one(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, co
       gemm(a.some_rows(begin, end), b, c.some_rows(begin, end), {.bias = bias});
     });
   } else {
-    parallel_for(c.columns, work / c.columns, [&](Index begin, Index end) {
+    constexpr Index unit = 16;  // columns that share a line of the cache stay with one thread
+    const Index units = (c.columns + unit - 1) / unit;
+    parallel_for(units, work / units, [&](Index first, Index last) {
+      const Index begin = first * unit;
+      const Index end = std::min(c.columns, last * unit);
       gemm(a, b.some_columns(begin, end), c.some_columns(begin, end),
            {.bias = bias != nullptr ? bias + begin : nullptr});
     });

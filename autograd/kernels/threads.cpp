@@ -20,14 +20,12 @@ namespace {
 #ifdef GRADUS_TBB
 int cores() { return tbb::info::default_concurrency(); }
 
-void run_on_threads(int threads, Index count, const std::function<void(Index)>& task) {
+void run_on_threads(int threads, bool nested, Index count, const std::function<void(Index)>& task) {
+  const auto run = [&] { tbb::parallel_for(Index{0}, count, task, tbb::simple_partitioner()); };
+  // Isolated, a thread that waits inside an op cannot start on another share in the middle of it.
+  if (nested) return tbb::this_task_arena::isolate(run);
+
   static thread_local tbb::task_arena arena(threads);
-  const auto run = [&] {
-    // Isolated, a thread that waits here cannot pick up some other share and mix up its context.
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_for(Index{0}, count, task, tbb::simple_partitioner()); });
-  };
-  if (threads == 0) return run();  // already inside the arena
   if (arena.max_concurrency() != threads) {
     arena.terminate();
     arena.initialize(threads);
@@ -37,7 +35,7 @@ void run_on_threads(int threads, Index count, const std::function<void(Index)>& 
 #else
 int cores() { return 1; }
 
-void run_on_threads(int, Index count, const std::function<void(Index)>& task) {
+void run_on_threads(int, bool, Index count, const std::function<void(Index)>& task) {
   for (Index i = 0; i < count; ++i) task(i);
 }
 #endif
@@ -58,8 +56,6 @@ int& thread_count() {
 
 thread_local Index threads_in_task = 0;  // what the running task may use; 0 outside any task
 
-Index available_threads() { return threads_in_task > 0 ? threads_in_task : thread_count(); }
-
 }  // namespace
 
 void set_num_threads(int count) {
@@ -69,22 +65,25 @@ void set_num_threads(int count) {
 
 int get_num_threads() { return thread_count(); }
 
+// A task still cuts its largest ops in two. It usually does both halves itself, but a thread that
+// has finished a smaller share, or has a faster core, can come and help.
 void run_tasks(Index count, const std::function<void(Index)>& task) {
-  const Index threads = available_threads();
-  if (threads == 1 || count <= 1) {
-    for (Index i = 0; i < count; ++i) task(i);
-    return;
-  }
-  run_on_threads(threads_in_task > 0 ? 0 : thread_count(), count, [&](Index i) {
-    const Temporarily budget(threads_in_task, std::max<Index>(1, threads / count));
+  if (count == 1) return task(0);
+  const bool nested = threads_in_task > 0;
+  const int threads = thread_count();
+  const auto run_one = [&](Index i) {
+    const Temporarily budget(threads_in_task, nested ? 1 : std::max<Index>(2, threads / count));
     task(i);
-  });
+  };
+  if (threads > 1) return run_on_threads(threads, nested, count, run_one);
+  for (Index i = 0; i < count; ++i) run_one(i);
 }
 
 Index threads_for(Index work) {
-  constexpr Index least_work_per_thread = 60'000;  // a few times what it costs to wake one
-  if (work < 2 * least_work_per_thread) return 1;
-  return std::min(work / least_work_per_thread, available_threads());
+  // A few times what it costs to hand work over; more inside a task, where a helper may never come.
+  const Index least_work = threads_in_task > 0 ? 400'000 : 60'000;
+  if (work < 2 * least_work) return 1;
+  return std::min<Index>(work / least_work, threads_in_task > 0 ? threads_in_task : thread_count());
 }
 
 }  // namespace gradus
