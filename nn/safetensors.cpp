@@ -42,7 +42,7 @@ void save_tensors(const NamedTensors& tensors, const std::string& path, const Me
     end += bytes;
   }
 
-  std::string text = header.dump();
+  std::string text = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   text.resize((text.size() + 7) / 8 * 8, ' ');
   const std::uint64_t length = text.size();
   pieces[0] = {reinterpret_cast<const char*>(&length), sizeof length};

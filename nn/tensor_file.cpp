@@ -108,10 +108,11 @@ Tensor TensorFile::read(const std::string& name) const {
   fail(path_, fmt::format("{} has the type {}, which Gradus cannot read", shown, type));
 }
 
-void TensorFile::read_into(const NamedTensors& tensors) const {
+void TensorFile::read_into(const NamedTensors& tensors, const std::string& prefix) const {
   std::set<std::string> wanted;
   std::vector<Tensor> loaded;
-  for (const auto& [name, tensor] : tensors) {
+  for (const auto& [ending, tensor] : tensors) {
+    const std::string name = prefix + ending;
     if (entry(name).shape != tensor.shape()) {
       fail(path_, fmt::format("{} is {} in the file, but {} in the model", name, entry(name).shape,
                               tensor.shape()));
@@ -124,7 +125,7 @@ void TensorFile::read_into(const NamedTensors& tensors) const {
     wanted.insert(name);
   }
   for (const auto& [name, stored] : entries()) {
-    if (wanted.contains(name)) continue;
+    if (wanted.contains(name) || !name.starts_with(prefix)) continue;
     fail(path_, fmt::format("the model has no place for {}", terminal::shorten(name, 100)));
   }
   for (std::size_t i = 0; i < tensors.size(); ++i) tensors[i].second.assign(loaded[i]);

@@ -36,8 +36,10 @@ class TensorFile {
   const Metadata& metadata() const { return header_.metadata; }
   const TensorEntry& entry(const std::string& name) const;  // throws if there is none
 
-  Tensor read(const std::string& name) const;         // a copy, as load_tensors() would give
-  void read_into(const NamedTensors& tensors) const;  // as load_into()
+  Tensor read(const std::string& name) const;  // a copy, as load_tensors() would give
+
+  // As load_into(), for the part of the file whose names start with `prefix`.
+  void read_into(const NamedTensors& tensors, const std::string& prefix = "") const;
 
   // Like read(), but where the file's bytes can serve as they are, it takes no time: the system
   // fetches each page when it is first used. Writing to the tensor does not change the file. The

@@ -1,0 +1,161 @@
+#include "cli/folder/model_folder.hpp"
+
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+
+#include "autograd/kernels/kernels.hpp"
+#include "cli/folder/config_json.hpp"
+#include "cli/folder/history.hpp"
+#include "nn/atomic_write.hpp"
+#include "nn/tensor_file.hpp"
+#include "text/files.hpp"
+#include "transformer/training/toy_tasks.hpp"
+
+namespace gradus {
+namespace {
+
+namespace fs = std::filesystem;
+
+const char* const config_file = "/config.json";
+const char* const weights_file = "/model.safetensors";
+const char* const tokenizer_file = "/tokenizer.json";
+
+void check_finite(const NamedTensors& weights, const std::string& path) {
+  for (const auto& [name, weight] : weights) {
+    if (std::isfinite(kernels::sum_of_squares(weight.array()))) continue;
+    fail(path, fmt::format("{} holds numbers that are not finite", name));
+  }
+}
+
+void check_vocabulary(const ModelDescription& model, const std::string& folder) {
+  const Index tokens = model.tokenizer ? model.tokenizer->size() : toy_vocabulary;
+  if (tokens == model.config.vocabulary) return;
+  fail(folder, fmt::format("the model has a vocabulary of {}, but {}", model.config.vocabulary,
+                           model.tokenizer ? fmt::format("its tokenizer has {} tokens", tokens)
+                                           : "no tokenizer.json"));
+}
+
+// So that a few bytes of config.json cannot make us allocate gigabytes.
+void check_size(const ModelDescription& description, const TensorFile& weights,
+                const std::string& folder) {
+  Index stored = 0;
+  for (const auto& [name, entry] : weights.entries()) stored += entry.shape.count();
+  if (rough_parameter_count(description) <= 4 * stored + 1'000'000) return;
+  fail(folder,
+       fmt::format("config.json describes about {} parameters, but model.safetensors has {}",
+                   rough_parameter_count(description), stored));
+}
+
+bool has_text(const std::string& path, const std::string& text) {
+  return fs::is_regular_file(path) && fs::file_size(path) == text.size() &&
+         read_file_bytes(path, text.size()) == text;
+}
+
+}  // namespace
+
+// A translator's source ends with the end token, which shows it where the sentence stops.
+Tokens ModelDescription::encode(std::string_view text) const {
+  if (!tokenizer) return parse_digits(checked_text(text, "the input"));
+  if (task != "translate") return tokenizer->encode(checked_text(text, "the input"));
+  Tokens tokens = tokenizer->encode(clean_sentence(text, "the input"));
+  if (!tokens.empty()) tokens.push_back(end_token);
+  return tokens;
+}
+
+std::string ModelDescription::decode(const Tokens& tokens) const {
+  return tokenizer ? tokenizer->decode(tokens) : format_digits(tokens);
+}
+
+std::string ModelDescription::label(int token) const {
+  return tokenizer ? tokenizer->label(token) : digit_label(token);
+}
+
+std::vector<std::string> ModelDescription::labels(const Tokens& tokens) const {
+  std::vector<std::string> all;
+  for (const int token : tokens) all.push_back(label(token));
+  return all;
+}
+
+Model load_model(const std::string& folder) {
+  if (!fs::is_directory(folder)) {
+    fail(folder, fs::exists(folder) ? "is a file, and a model is a folder" : "no such folder");
+  }
+  if (!fs::is_regular_file(folder + config_file)) {
+    fail(folder, "holds no model: there is no config.json",
+         fs::exists(folder + "/checkpoint.safetensors") ? "finish its training with --resume" : "");
+  }
+  const std::string config = read_file_bytes(folder + config_file, max_config_bytes);
+  ModelDescription description = from_config_json(config, folder + config_file);
+  if (fs::is_regular_file(folder + tokenizer_file)) {
+    description.tokenizer = Tokenizer::load(folder + tokenizer_file);
+  }
+  check_vocabulary(description, folder);
+
+  const TensorFile weights(folder + weights_file);
+  check_size(description, weights, folder);
+  Metadata notes = weights.metadata();
+  description.steps_trained = std::strtoll(notes["steps_trained"].c_str(), nullptr, 10);
+  description.finished = notes["finished"] != "false";
+
+  Model model = make_model(std::move(description));
+  weights.read_into(model.network->named_parameters());
+  check_finite(model.network->named_parameters(), folder + weights_file);
+  model.network->eval();
+  return model;
+}
+
+void save_model(const Module& network, const ModelDescription& description,
+                const std::string& folder, SaveOptions options) {
+  save_model(network.named_parameters(), description, folder, options);
+}
+
+void save_model(const NamedTensors& weights, const ModelDescription& description,
+                const std::string& folder, SaveOptions options) {
+  if (!options.overwrite && holds_model(folder)) {
+    fail(folder, "holds a model already", "pass {.overwrite = true} to replace it");
+  }
+  if (description.config.attention || description.config.positions) {
+    fail(folder, "config.json cannot describe attention or positions of your own",
+         "use save_weights() and load_weights()");
+  }
+  check_description(description);
+  check_vocabulary(description, folder);
+  check_finite(weights, folder);
+  fs::create_directories(folder);
+
+  const Metadata notes = {{"steps_trained", std::to_string(description.steps_trained)},
+                          {"finished", description.finished ? "true" : "false"}};
+  const std::string config = to_config_json(description);
+  const std::optional<Tokenizer>& tokenizer = description.tokenizer;
+  if (has_text(folder + config_file, config) &&
+      (tokenizer ? has_text(folder + tokenizer_file, tokenizer->json())
+                 : !fs::exists(folder + tokenizer_file))) {
+    save_tensors(weights, folder + weights_file, notes);
+    fs::remove(history_path(folder));
+    return;
+  }
+
+  // Several files change. All are on the disk before any old one goes, and config.json is the first
+  // to go and the last to come, so nobody can load one model's weights with another's tokenizer.
+  const auto staged = [&](const char* file) { return folder + file + ".partial"; };
+  save_tensors(weights, staged(weights_file), notes);
+  if (tokenizer) write_atomically(staged(tokenizer_file), {tokenizer->json()});
+  write_atomically(staged(config_file), {config});
+  for (const std::string& old :
+       {folder + config_file, folder + tokenizer_file, history_path(folder)}) {
+    fs::remove(old);
+  }
+  for (const char* file : {weights_file, tokenizer_file, config_file}) {
+    sync_folder_of(folder + file);
+    if (tokenizer || file != tokenizer_file) fs::rename(staged(file), folder + file);
+  }
+  sync_folder_of(folder + config_file);
+}
+
+bool holds_model(const std::string& folder) {
+  return fs::exists(folder + config_file) || fs::exists(folder + weights_file) ||
+         fs::exists(folder + tokenizer_file);
+}
+
+}  // namespace gradus

@@ -1,0 +1,65 @@
+// A model folder holds all that it takes to use a model: config.json, model.safetensors and, for
+// text, tokenizer.json. docs/formats.md describes the files. Link gradus::folder.
+//
+//   save_model(transformer, {.task = "reverse", .config = transformer.config}, "runs/mine");
+//   Model model = load_model("runs/mine");
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "text/tokenizer.hpp"
+#include "transformer/config.hpp"
+#include "transformer/sequence_model.hpp"
+
+namespace gradus {
+
+// Everything about a model but its weights.
+struct ModelDescription {
+  std::string task;                          // as in `gradus train TASK`
+  std::string architecture = "transformer";  // a name from architectures.cpp
+  ModelConfig config;
+  std::optional<Tokenizer> tokenizer;  // without one, the tokens are the toy tasks' digits
+
+  // The longest examples in training, in tokens; 0 if not known.
+  Index longest_source = 0;
+  Index longest_target = 0;
+
+  // These two are kept with the weights, since they change with them.
+  Index steps_trained = 0;
+  bool finished = true;  // false while training goes on, or if it was stopped
+
+  Tokens encode(std::string_view text) const;  // what the model reads when a user types `text`
+  std::string decode(const Tokens& tokens) const;
+  std::string label(int token) const;  // safe to print
+  std::vector<std::string> labels(const Tokens& tokens) const;
+};
+
+struct Model : ModelDescription {
+  std::unique_ptr<SequenceModel> network;
+};
+
+// A model with random weights.
+Model make_model(ModelDescription description);
+
+// The model comes in evaluation mode, and does not depend on the files afterwards.
+Model load_model(const std::string& folder);
+
+struct SaveOptions {
+  bool overwrite = false;  // without this, a folder that holds a model already is an error
+};
+void save_model(const Module& network, const ModelDescription& description,
+                const std::string& folder, SaveOptions options = {});
+void save_model(const NamedTensors& weights, const ModelDescription& description,
+                const std::string& folder, SaveOptions options = {});
+
+bool holds_model(const std::string& folder);  // or any file of one
+
+// Throws unless a model of this description is within our limits.
+void check_description(const ModelDescription& description);
+Index rough_parameter_count(const ModelDescription& description);  // without building the model
+
+}  // namespace gradus

@@ -1,0 +1,79 @@
+// A task is one thing that the command can train, use and measure. To add one, write a file like
+// toy.cpp, declare its function here, and list it in tasks.cpp. training/run.hpp does the rest.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/folder/model_folder.hpp"
+#include "transformer/training/trainer.hpp"
+
+namespace gradus {
+
+struct Score {
+  std::string name;  // for JSON and CSV, such as "exact_match"
+  double value = 0;
+  std::string shown = {};  // for people, if not simply the value
+
+  std::string label() const;
+  std::string text() const;
+};
+using Scores = std::vector<Score>;
+
+// A run that is ready to start. The same arguments must give the same one, or it could not resume.
+struct Training {
+  ModelDescription model;
+  TrainingOptions options;
+  Task batches;
+  std::uint64_t data = 0;  // fingerprint() of the data, so that resuming can notice a change
+
+  // The first score is the loss, by which the best weights are chosen. It also runs at the end.
+  std::function<Scores(const Model&)> validate;
+  Index validate_every = 0;  // steps
+  std::function<std::string(const Model&)>
+      samples{};  // if set, lines to show after each validation
+
+  std::function<void(const Model&)> show_result{};  // of the best model, under the loss curve
+  std::string example_input;                        // for the `gradus predict` that we suggest
+  bool keep_snapshots = false;
+};
+
+struct TaskKind {
+  std::string name;
+  std::string summary;
+  std::string examples;
+
+  Options train_options;
+  std::function<Training(const Arguments&)> prepare;  // unset if it cannot be trained here
+  Options predict_options;
+  std::function<void(const Model&, const Arguments&)> predict;
+  Options evaluate_options;
+  std::function<Scores(const Model&, const Arguments&)> evaluate;
+};
+
+TaskKind copy_task();
+TaskKind reverse_task();
+TaskKind translate_task();
+
+const std::vector<TaskKind>& task_kinds();
+const TaskKind& task_kind(const std::string& name);
+
+// The options that most tasks have, and a task's defaults with the user's choices laid over them.
+Options size_options();
+ModelConfig chosen_sizes(const Arguments& arguments, ModelConfig defaults);
+Options recipe_options();
+TrainingOptions chosen_recipe(const Arguments& arguments, TrainingOptions defaults);
+Index chosen_batch_size(const Arguments& arguments, Index otherwise);
+Option architecture_option();  // --model, for tasks with a source and a target
+std::string chosen_architecture(const Arguments& arguments);
+Option threads_option();
+void use_threads(const Arguments& arguments);
+
+std::string describe_sizes(const ModelDescription& model);
+
+// A number that changes when the text does. Pass the last result to cover several texts.
+std::uint64_t fingerprint(std::string_view text, std::uint64_t so_far = 0);
+
+}  // namespace gradus

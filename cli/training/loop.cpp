@@ -1,0 +1,185 @@
+#include "cli/training/loop.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <numeric>
+
+#include "cli/training/run_folder.hpp"
+#include "nn/atomic_write.hpp"
+#include "text/terminal.hpp"
+
+namespace gradus {
+namespace {
+
+std::atomic<int> stop_signal = 0;
+
+// While one of these exists, Ctrl-C and `kill` ask the loop to stop after its step.
+struct StopOnSignal {
+  StopOnSignal() {
+    for (const int number : {SIGINT, SIGTERM})
+      std::signal(number, [](int got) { stop_signal = got; });
+  }
+  ~StopOnSignal() {
+    for (const int number : {SIGINT, SIGTERM}) std::signal(number, SIG_DFL);
+  }
+};
+
+double seconds_since(std::chrono::steady_clock::time_point then) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - then).count();
+}
+
+// One batch's loss jumps about, so we show the mean of the last few.
+double recent_mean(const std::vector<double>& losses, Index count) {
+  count = std::min(count, Index(losses.size()));
+  return std::accumulate(losses.end() - count, losses.end(), 0.0) / count;
+}
+
+}  // namespace
+
+TrainingLoop::TrainingLoop(const Training& training, Model& model, const Plan& plan,
+                           std::string folder, double checkpoint_every)
+    : training_(training),
+      model_(model),
+      plan_(plan),
+      folder_(std::move(folder)),
+      checkpoint_every_(checkpoint_every),
+      trainer_(*model.network, training.options) {}
+
+void TrainingLoop::resume(const Checkpoint& checkpoint) {
+  checkpoint.restore(progress_, trainer_);
+  saved_step_ = trainer_.steps_done;
+  note(fmt::format("Resuming after step {}", with_commas(saved_step_)));
+}
+
+const Progress& TrainingLoop::run() {
+  const StopOnSignal stop_on_signal;
+  if (saved_step_ == 0) save_plan(checkpoint_path(folder_), plan_, false);
+  try {
+    take_steps();
+    if (trainer_.steps_done < training_.options.steps) {
+      save();
+      note(fmt::format("Stopped after step {} of {}, and saved. To go on:\n  {}",
+                       with_commas(saved_step_), with_commas(training_.options.steps),
+                       resume_command()));
+      if (plan_.replaces) note("Until this run finishes, the folder's model is still the old one.");
+      throw Exit{128 + stop_signal};
+    }
+    // Replacing an older model takes a moment in which neither is whole, so be ready to resume.
+    if (plan_.replaces) save();
+    save_best(true);
+    save_tensors(progress_.history.tensors(), history_path(folder_));
+    save_plan(checkpoint_path(folder_), plan_, true);
+  } catch (const Error& error) {
+    if (saved_step_ == 0 && (plan_.replaces || !holds_model(folder_))) {
+      std::remove(checkpoint_path(folder_).c_str());  // there is nothing to resume
+    } else if (!error.summary.starts_with("training: diverged")) {
+      fail(error.summary, fmt::format("the checkpoint of step {} is intact", saved_step_),
+           "to go on: " + resume_command());
+    }
+    throw;
+  }
+  progress_.best.restore(*model_.network);
+  model_.network->eval();
+  return progress_;
+}
+
+void TrainingLoop::take_steps() {
+  const Index steps = training_.options.steps;
+  ProgressBar bar(model_.task, steps);
+  double tokens = 0;
+  double seconds = 0;
+  if (trainer_.steps_done == 0) take_snapshot_if_due();
+  while (trainer_.steps_done < steps && stop_signal == 0) {
+    const Clock::time_point before = Clock::now();
+    const Batch batch = training_.batches(trainer_.steps_done);
+    progress_.history.losses.push_back(trainer_.step(batch));
+    tokens += batch.counted_labels();
+    seconds += seconds_since(before);
+
+    const Index step = trainer_.steps_done;
+    if (stop_signal == 0) {
+      bar.update(step, recent_mean(progress_.history.losses, 20),
+                 with_commas(std::llround(tokens / seconds)) + " tokens/s");
+    }
+    take_snapshot_if_due();
+    if (step % training_.validate_every == 0 || step == steps) validate(bar);
+    if (step < steps && checkpoint_is_due()) save();
+  }
+}
+
+// Snapshot i of 20 is at the fraction (i/20)² of the run, since most is learned early on.
+void TrainingLoop::take_snapshot_if_due() {
+  constexpr Index last = 20;
+  constexpr Index most_parameters = 1'000'000;
+  if (!training_.keep_snapshots) return;
+  for (Index i = 0; i <= last; ++i) {
+    if (training_.options.steps * i * i / (last * last) != trainer_.steps_done) continue;
+    if (model_.network->parameter_count() > most_parameters) return;
+    std::vector<Snapshot>& snapshots = progress_.history.snapshots;
+    if (!snapshots.empty() && snapshots.back().step == trainer_.steps_done) return;
+    snapshots.push_back(Snapshot::of(*model_.network, trainer_.steps_done));
+  }
+}
+
+void TrainingLoop::validate(ProgressBar& bar) {
+  const Index step = trainer_.steps_done;
+  const Scores scores = training_.validate(model_);
+  const double loss = scores.front().value;
+  if (!std::isfinite(loss)) {
+    fail("training", fmt::format("diverged at step {}: the validation loss is {}", step, loss),
+         "try a lower learning rate");
+  }
+  const bool is_best = progress_.best.step == 0 || loss <= progress_.best_loss;
+  if (is_best) {
+    progress_.best = Snapshot::of(*model_.network, step);
+    progress_.best_loss = loss;
+  }
+
+  const Index since_last = (step - 1) % training_.validate_every + 1;
+  std::string header = "step,learning_rate,training_loss";
+  std::string row = fmt::format("{},{:.6g},{:.6g}", step, trainer_.optimizer->learning_rate,
+                                recent_mean(progress_.history.losses, since_last));
+  std::string line = fmt::format("Validation at step {}:", with_commas(step));
+  for (const Score& score : scores) {
+    header += ",validation_" + score.name;
+    row += fmt::format(",{:.6g}", score.value);
+    line += fmt::format("  {} {}", score.label(), score.text());
+  }
+  progress_.log += (progress_.log.empty() ? header + "\n" : "") + row + "\n";
+
+  if (!training_.samples || stop_signal != 0) return;
+  bar.end_line();
+  note(line + (is_best ? "  (the best so far)\n" : "\n") + training_.samples(model_));
+}
+
+// By default a crash costs at most a fifth of the time spent, and never more than two minutes.
+bool TrainingLoop::checkpoint_is_due() const {
+  const double usual = std::clamp(seconds_since(started_) / 5, 0.5, 120.0);
+  return seconds_since(saved_) >= (checkpoint_every_ == adaptive ? usual : checkpoint_every_);
+}
+
+void TrainingLoop::save() {
+  save_checkpoint(checkpoint_path(folder_), plan_, progress_, trainer_);
+  saved_step_ = trainer_.steps_done;
+  if (!plan_.replaces) save_best(false);
+  saved_ = Clock::now();
+}
+
+// Before the first validation, the best weights are the latest.
+void TrainingLoop::save_best(bool finished) {
+  const bool validated = progress_.best.step > 0;
+  model_.steps_trained = validated ? progress_.best.step : trainer_.steps_done;
+  model_.finished = finished;
+  save_model(validated ? progress_.best.weights : model_.network->named_parameters(), model_,
+             folder_, {.overwrite = true});
+  write_atomically(log_path(folder_), {progress_.log});
+}
+
+std::string TrainingLoop::resume_command() const {
+  return fmt::format("gradus train {} --out {} --resume", plan_.task, shell_quoted(folder_));
+}
+
+}  // namespace gradus

@@ -1,0 +1,68 @@
+#include "transformer/training/length_batches.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "autograd/autograd.hpp"
+
+namespace gradus {
+
+LengthBatches::LengthBatches(std::vector<Example> examples, Index batch_size, std::uint64_t seed,
+                             Caller)
+    : examples_(std::move(examples)), seed_(seed), by_length_(examples_.size()), cuts_{0} {
+  if (examples_.empty()) fail("task", "there are no examples to train on");
+  if (batch_size < 1) fail("task", fmt::format("a batch cannot have {} examples", batch_size));
+  const Index count = std::ssize(examples_);
+  Index tokens = 0;
+  for (const Example& example : examples_) {
+    tokens += std::ssize(example.source) + std::ssize(example.target) + 1;
+  }
+  const Index budget = tokens * batch_size / count;
+
+  // The lengths come in the same order in every pass, so the cuts are worked out once.
+  arrange(0);
+  Index widest_source = 0;
+  for (Index i = 0; i < count; ++i) {
+    const Example& example = examples_[by_length_[i]];
+    widest_source = std::max<Index>(widest_source, std::ssize(example.source));
+    const Index padded = (i + 1 - cuts_.back()) * (widest_source + std::ssize(example.target) + 1);
+    if (padded > budget && i > cuts_.back()) {
+      cuts_.push_back(i);
+      widest_source = std::ssize(example.source);
+    }
+  }
+  cuts_.push_back(count);
+  arrange(0);
+}
+
+Batch LengthBatches::operator()(Index step) {
+  if (step / steps_per_pass() != pass_) arrange(step / steps_per_pass());
+  const Index batch = order_[step % steps_per_pass()];
+  std::vector<Example> chosen;
+  for (Index i = cuts_[batch]; i < cuts_[batch + 1]; ++i)
+    chosen.push_back(examples_[by_length_[i]]);
+  return make_batch(chosen);
+}
+
+void LengthBatches::arrange(Index pass) {
+  pass_ = pass;
+  Random random = Random(seed_).fork(pass);
+  std::iota(by_length_.begin(), by_length_.end(), 0);
+  random.shuffle(by_length_);
+
+  // By the target's length, then the source's: rising and falling in turn, so that a batch which
+  // spans two target lengths still has sources of one size.
+  const auto key = [&](Index i) {
+    const Index target = std::ssize(examples_[i].target);
+    const Index source = std::ssize(examples_[i].source);
+    return std::pair(target, target % 2 == 0 ? source : -source);
+  };
+  std::stable_sort(by_length_.begin(), by_length_.end(),
+                   [&](Index a, Index b) { return key(a) < key(b); });
+
+  order_.resize(steps_per_pass());
+  std::iota(order_.begin(), order_.end(), 0);
+  random.shuffle(order_);
+}
+
+}  // namespace gradus
