@@ -51,7 +51,7 @@ std::vector<std::string> words_of(std::string_view text) {
   for (std::string word; stream >> word;) {
     const bool has_room = !words.empty() && terminal::width(words.back()) < 40;
     if (has_room && (unfinished || is_sign(word))) {
-      words.back() += " " + word;
+      words.back() += (words.back().ends_with('[') ? "" : " ") + word;
     } else {
       words.push_back(word);
     }
