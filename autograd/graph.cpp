@@ -49,8 +49,8 @@ Tensor record_all(std::string_view op, const Array& result, std::span<Input> inp
   for (const Input& input : inputs) {
     needs_grad |= input.rule || (joint_rule && context.grad_enabled && input.tensor.needs_grad());
   }
-  Tensor output(result,
-                needs_grad ? make_node(op, result, inputs, std::move(joint_rule)) : nullptr);
+  Tensor output(result, needs_grad ? make_node(op, result, inputs, std::move(joint_rule)) : nullptr,
+                op);
   for (Observer* observer : observers()) observer->after_op(op, inputs, output);
   return output;
 }

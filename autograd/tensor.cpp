@@ -37,9 +37,11 @@ Node& node_of(std::string_view op, const Tensor& x) {
 
 }  // namespace
 
-Tensor::Tensor(Array array, std::shared_ptr<Node> node) : state_(std::make_shared<State>()) {
+Tensor::Tensor(Array array, std::shared_ptr<Node> node, std::string_view op)
+    : state_(std::make_shared<State>()) {
   state_->array = std::move(array);
   state_->node = std::move(node);
+  state_->op = op;
 }
 
 Index Tensor::size(int axis, Caller) const { return shape()[check_axis("size", *this, axis)]; }

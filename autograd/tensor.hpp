@@ -22,7 +22,7 @@ struct BackwardOptions {
 class Tensor {
  public:
   Tensor() = default;  // names no tensor yet; create.hpp makes real ones
-  explicit Tensor(Array array, std::shared_ptr<Node> node = nullptr);
+  explicit Tensor(Array array, std::shared_ptr<Node> node = nullptr, std::string_view op = {});
   bool defined() const { return state_ != nullptr; }
 
   const Shape& shape() const { return array().layout.shape; }
@@ -69,6 +69,7 @@ class Tensor {
     Array array;
     std::shared_ptr<Node> node;  // null if no gradient is needed
     std::string name;
+    std::string op;  // that made it, for the debugger to show even where there is no node
   };
 
   State& state() const {

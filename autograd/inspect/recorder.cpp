@@ -67,6 +67,8 @@ const Recorder::Entry& Recorder::find(const std::string& name) const {
        fmt::format("did you mean \"{}\"? names() lists them all", closest_name(name, seen)));
 }
 
+Tensor Recorder::operator[](const Name& name) const { return at(name.text); }
+
 Tensor Recorder::at(const std::string& name, Caller) const {
   const Entry& entry = find(name);
   return Tensor(entry.value, entry.node.lock());

@@ -27,8 +27,14 @@ class Recorder : public Observer {
   std::vector<std::string> names(const std::string& pattern = "*") const;
   bool contains(const std::string& name) const;
 
-  Tensor at(const std::string& name, Caller = {}) const;
-  Tensor operator[](const std::string& name) const { return at(name); }
+  // An operator cannot have a Caller parameter, so its argument notes your line instead.
+  struct Name {
+    Name(const char* text, Caller = {}) : text(text) {}
+    Name(std::string text, Caller = {}) : text(std::move(text)) {}
+    std::string text;
+  };
+  Tensor operator[](const Name& name) const;
+  Tensor at(const std::string& name, Caller = {}) const;  // the same
 
   // d loss / d that value, from the latest backward pass that came through it.
   Tensor grad(const std::string& name, Caller = {}) const;

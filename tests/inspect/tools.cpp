@@ -102,7 +102,8 @@ TEST_CASE("the recorder keeps nothing that was not asked for, not even through t
 
 TEST_CASE("an unknown name is answered with the closest one") {
   const Recorder recorder;
-  CHECK_THROWS_WITH(recorder["encoder"], ContainsSubstring("before the forward pass"));
+  CHECK_THROWS_WITH(recorder["encoder"], ContainsSubstring("before the forward pass") &&
+                                             ContainsSubstring("from tools.cpp:"));
   loss_of(small_model());
   CHECK_THROWS_WITH(recorder["decoder.layer.1.cross_atention.weights"],
                     ContainsSubstring("\"decoder.layers.1.cross_attention.weights\"?"));
