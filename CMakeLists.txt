@@ -13,6 +13,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/libraries.cmake)
+add_subdirectory(cli/explain) # a library too: it needs neither ICU nor CLI11
 
 # A project that fetches Gradus gets the libraries and nothing below.
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -12,7 +12,7 @@ add_executable(gradus_cli ${sources})
 set_target_properties(gradus_cli PROPERTIES OUTPUT_NAME gradus)
 gradus_compile_by_folder(gradus_cli)
 target_compile_definitions(gradus_cli PRIVATE GRADUS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gradus_cli PRIVATE gradus_folder CLI11::CLI11)
+target_link_libraries(gradus_cli PRIVATE gradus_folder gradus_explain CLI11::CLI11)
 
 # The libraries do the arithmetic, so optimising this code would only slow the build.
 target_compile_options(gradus_cli PRIVATE -O0)

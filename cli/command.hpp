@@ -43,6 +43,7 @@ struct Command {
 };
 
 std::vector<Command> commands();
+Command explain_command();
 Command info_command();
 
 // Thrown to end the program with this status, once all has been said.

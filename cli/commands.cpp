@@ -85,10 +85,7 @@ Command evaluate_command() {
 
 std::vector<Command> commands() {
   return {
-      train_command(),
-      predict_command(),
-      evaluate_command(),
-      info_command(),
+      train_command(), predict_command(), evaluate_command(), explain_command(), info_command(),
   };
 }
 

@@ -2,10 +2,11 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gradus)
 
-install(TARGETS gradus EXPORT gradus)
+install(TARGETS gradus gradus_explain EXPORT gradus)
 install(EXPORT gradus NAMESPACE gradus:: FILE gradusTargets.cmake DESTINATION ${package_dir})
 install(DIRECTORY autograd nn transformer DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gradus
         FILES_MATCHING PATTERN *.hpp)
+install(FILES cli/explain/explain.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gradus/cli/explain)
 
 if(TARGET gradus_text)
   install(TARGETS gradus_text EXPORT text)

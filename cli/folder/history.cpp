@@ -11,20 +11,6 @@ std::string snapshot_prefix(Index step) { return fmt::format("step.{}.", step); 
 
 }  // namespace
 
-Snapshot Snapshot::of(const Module& network, Index step) {
-  const NoGrad no_grad;
-  Snapshot snapshot{step, network.named_parameters()};
-  for (auto& [name, weight] : snapshot.weights) weight = clone(weight);
-  return snapshot;
-}
-
-void Snapshot::restore(const Module& network) const {
-  const NamedTensors parameters = network.named_parameters();
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    parameters[i].second.assign(weights.at(i).second);
-  }
-}
-
 NamedTensors History::tensors() const {
   NamedTensors all = {{"losses", tensor(losses, {std::ssize(losses)}, float64)}};
   for (const Snapshot& snapshot : snapshots) {

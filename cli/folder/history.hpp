@@ -6,17 +6,9 @@
 #include <vector>
 
 #include "nn/tensor_file.hpp"
+#include "transformer/training/snapshot.hpp"
 
 namespace gradus {
-
-// A copy of a model's weights after `step` steps.
-struct Snapshot {
-  Index step = 0;
-  NamedTensors weights;
-
-  static Snapshot of(const Module& network, Index step);
-  void restore(const Module& network) const;
-};
 
 struct History {
   std::vector<double> losses;       // one for each step

@@ -11,33 +11,6 @@
 namespace gradus {
 namespace {
 
-struct InputLine {
-  std::string where;  // for messages
-  Tokens tokens;
-};
-
-InputLine checked_input(const Model& model, const std::string& text, const std::string& where) {
-  Tokens tokens;
-  try {
-    tokens = model.encode(text);
-  } catch (const Error& error) {
-    fail(where, error.summary.substr(error.summary.find(": ") + 2), error.hint);
-  }
-  const Index length = std::ssize(tokens);
-  if (length > max_sentence_tokens) {
-    fail(where, fmt::format("has {} tokens, and the limit is {}", length, max_sentence_tokens));
-  }
-  if (model.longest_source > 0 && length > model.longest_source) {
-    warn(fmt::format("{} has {} tokens, longer than any input in training ({}), so expect mistakes",
-                     where, length, model.longest_source));
-  }
-  if (model.tokenizer &&
-      std::count(tokens.begin(), tokens.end(), model.tokenizer->special().unknown) > 0) {
-    warn(where + " has words or characters that the model does not know; it reads them as <unk>");
-  }
-  return {where, tokens};
-}
-
 // A blank line gets a blank answer, so that the output lines up with the input.
 void print_answers(const Model& model, Answerer& answerer, const std::vector<InputLine>& lines) {
   std::vector<Tokens> sources;
@@ -63,6 +36,28 @@ bool more_input_is_waiting() {
 }
 
 }  // namespace
+
+InputLine checked_input(const Model& model, const std::string& text, const std::string& where) {
+  Tokens tokens;
+  try {
+    tokens = model.encode(text);
+  } catch (const Error& error) {
+    fail(where, error.summary.substr(error.summary.find(": ") + 2), error.hint);
+  }
+  const Index length = std::ssize(tokens);
+  if (length > max_sentence_tokens) {
+    fail(where, fmt::format("has {} tokens, and the limit is {}", length, max_sentence_tokens));
+  }
+  if (model.longest_source > 0 && length > model.longest_source) {
+    warn(fmt::format("{} has {} tokens, longer than any input in training ({}), so expect mistakes",
+                     where, length, model.longest_source));
+  }
+  if (model.tokenizer &&
+      std::count(tokens.begin(), tokens.end(), model.tokenizer->special().unknown) > 0) {
+    warn(where + " has words or characters that the model does not know; it reads them as <unk>");
+  }
+  return {where, tokens};
+}
 
 Options decoding_options() {
   return {{"--beam", "N", "Follow the N best beginnings (default: 5 to translate, else 1)"},

@@ -13,6 +13,15 @@
 namespace gradus {
 
 constexpr Index max_sentence_tokens = 1024;
+constexpr Index translation_beams = 5;
+
+struct InputLine {
+  std::string where;  // for messages
+  Tokens tokens;
+};
+
+// What the model reads for `text`, with a warning if it is unlike anything in training.
+InputLine checked_input(const Model& model, const std::string& text, const std::string& where);
 
 // --beam, --temperature and the like.
 Options decoding_options();
