@@ -39,7 +39,7 @@ OutputLayer::OutputLayer(const ModelConfig& config, Caller)
 
 Tensor OutputLayer::operator()(const Tensor& x, Caller) const {
   const Scope scope(*this);
-  return linear(x, transpose(weight), bias);
+  return bias.defined() ? linear(x, transpose(weight), bias) : matmul(x, transpose(weight));
 }
 
 }  // namespace gradus

@@ -27,7 +27,7 @@ struct OutputLayer : Module {
   Members members() const override { return {{"weight", weight}, {"bias", bias}}; }
 
   Tensor weight;  // [vocabulary, d_model]
-  Tensor bias;    // [vocabulary]
+  Tensor bias;    // [vocabulary]; undefined in a model that has none
 };
 
 }  // namespace gradus

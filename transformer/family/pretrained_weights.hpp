@@ -1,0 +1,15 @@
+// Where each of our parameters is in a published model's file, and in what arrangement.
+#pragma once
+
+#include <string>
+
+#include "nn/tensor_file.hpp"
+
+namespace gradus {
+
+// Points every parameter of `model` at its numbers in the file at `path`. `model_type` is as in
+// pretrained.hpp. A tensor that is missing, misshapen or left over is an error.
+void adopt_weights(const Module& model, const std::string& model_type, const TensorFile& file,
+                   const std::string& path);
+
+}  // namespace gradus
