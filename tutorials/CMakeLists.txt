@@ -9,13 +9,11 @@ target_precompile_headers(lesson_kit PRIVATE kit/precompiled.hpp)
 
 add_custom_target(lessons)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-# What a lesson includes decides how it is built, so look again when one is edited.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
-
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WLE)
   string(REGEX REPLACE "^lesson_" "" name "${name}")
   string(MAKE_C_IDENTIFIER "lesson_${name}" target)
+  string(REGEX MATCH "/lesson_[0-9][0-9]_[a-z0-9_]+\\.cpp$" in_course "${source}")
   file(STRINGS ${source} reads_text REGEX "^#include \"text/")
   file(STRINGS ${source} times_itself REGEX "^#include <chrono>")
   if(TARGET ${target})
@@ -28,15 +26,15 @@ foreach(source ${sources})
 
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE lesson_kit)
-  if(reads_text)
-    target_link_libraries(${target} PRIVATE gradus_text)
+  if(reads_text OR NOT in_course) # a learner may add the #include later
+    target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:gradus_text>)
   endif()
   if(NOT times_itself) # a race against unoptimised loops would prove nothing
     target_compile_options(${target} PRIVATE -O0)
     target_precompile_headers(${target} REUSE_FROM lesson_kit)
   endif()
 
-  if(source MATCHES "/lesson_[0-9][0-9]_[a-z0-9_]+\\.cpp$")
+  if(in_course)
     add_dependencies(lessons ${target})
     add_test(NAME ${target}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kit/check.sh $<TARGET_FILE:${target}> ${source})

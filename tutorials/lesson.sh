@@ -58,8 +58,14 @@ fi
 target=lesson_$(printf %s "$name" | LC_ALL=C tr -c 'A-Za-z0-9_' _)
 if [[ $only_name == yes ]]; then echo "$target" && exit; fi
 
-[[ -d $root/build/release ]] || echo "Building Gradus. The first time, this takes a minute." >&2
-"$root/run" build release "$target"
+if [[ -t 2 && -f $root/build/release/libgradus.a ]]; then
+  # Through a pipe, the build shows only its problems, and the lesson starts on a clean line.
+  printf 'Building...\r' >&2
+  "$root/run" build release "$target" 2>&1 | cat >&2
+  printf '           \r' >&2
+else
+  "$root/run" build release "$target"
+fi
 "$root/build/release/bin/$target" "${@:2}"
 
 if [[ $name == [0-9][0-9]_* ]]; then

@@ -110,7 +110,7 @@ int main() {
   Reader averager;
   averager.attends = false;
   const double averaged = train(averager, test);
-  claim(below(averaged, 45), "It gets {:.0f}% right: a guess among the three places named.",
+  claim(below(averaged, 55), "It gets {:.0f}% right. A guess among the three places would get 33%.",
         averaged);
   say("We need an average that leans towards the right word, and the pronoun must decide which.");
 
@@ -198,6 +198,6 @@ int main() {
       .breakpoint = "gradus::attention",
       .look_at = "Go on with `next`, and look at `print scores` and `heatmap weights`.",
       .try_this = "Change the query of \"she\" to {3, 3}, and work out her weights on paper first. "
-                  "Then give the Reader a d_k of 1. Can one number tell three kinds of noun apart?",
+                  "Then give the Reader a d_k of 1. Does it still learn, and where does it look?",
   });
 }

@@ -1,5 +1,8 @@
 #include "tutorials/kit/lesson.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
@@ -81,11 +84,14 @@ std::string fill(std::string_view text, int margin = 0) {
 void wait_for_enter() {
   const bool watched = terminal::is_interactive(stdin) && terminal::is_interactive(stdout);
   if (!watched || environment("GRADUS_PAUSE") == "no") return;
-  fmt::print("\n{}", terminal::dim("Press Enter to go on, or Ctrl-C to leave."));
+  // An Enter that was typed ahead has moved the cursor already, so it gets no prompt to rub out.
+  pollfd keyboard{STDIN_FILENO, POLLIN, 0};
+  const bool prompt = poll(&keyboard, 1, 0) == 0;
+  if (prompt) fmt::print("\n{}", terminal::dim("Press Enter to go on, or Ctrl-C to leave."));
   std::fflush(stdout);
   int key = 0;
   while (key != '\n' && key != EOF) key = std::getchar();
-  fmt::print("{}\x1b[2F\x1b[J", key == EOF ? "\n" : "");  // rubs out the prompt
+  if (prompt) fmt::print("{}\x1b[2F\x1b[J", key == EOF ? "\n" : "");
 }
 
 }  // namespace
