@@ -75,6 +75,12 @@ std::string digit_label(int token) {
   return token == end_token ? "<end>" : std::to_string(token - first_symbol);
 }
 
+std::vector<std::string> digit_labels(const Tokens& tokens) {
+  std::vector<std::string> labels;
+  for (const int token : tokens) labels.push_back(digit_label(token));
+  return labels;
+}
+
 std::string format_digits(const Tokens& tokens) {
   std::string text;
   for (const int token : tokens) text += (text.empty() ? "" : " ") + digit_label(token);

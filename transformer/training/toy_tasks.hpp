@@ -40,4 +40,6 @@ Tokens parse_digits(std::string_view text);       // from "3 7 4"
 std::string format_digits(const Tokens& tokens);  // and back
 std::string digit_label(int token);               // "3", or a special token such as "<end>"
 
+std::vector<std::string> digit_labels(const Tokens& tokens);  // for the sides of a heat map
+
 }  // namespace gradus

@@ -43,6 +43,20 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
+// Colour codes, which run from an escape to an "m", take no room.
+int visible_width(std::string line) {
+  for (auto code = line.find('\x1b'); code != std::string::npos; code = line.find('\x1b', code)) {
+    line.erase(code, line.find('m', code) - code + 1);
+  }
+  return terminal::width(line);
+}
+
+int width_of(const std::vector<std::string>& lines) {
+  int most = 0;
+  for (const std::string& line : lines) most = std::max(most, visible_width(line));
+  return most;
+}
+
 // A short formula or a shape, such as a + b or [2, 3], counts as one word, to stay on one line.
 std::vector<std::string> words_of(std::string_view text) {
   const auto is_sign = [](const std::string& word) {
@@ -123,25 +137,30 @@ void draw(std::string_view picture) {
   print(Block::text, fmt::format("{}{}", picture, picture.ends_with('\n') ? "" : "\n"));
 }
 
-void show(const std::vector<std::pair<std::string, Tensor>>& tensors) {
+void draw_beside(const std::vector<std::string>& pictures) {
   std::vector<std::string> page;
   const auto print_page = [&] {
     std::string text;
     for (const std::string& line : std::exchange(page, {})) text += terminal::line(line);
     draw(text);
   };
-  for (const auto& [name, tensor] : tensors) {
-    const std::vector<std::string> lines = lines_of(name + "\n" + to_string(tensor));
-    if (!page.empty() && terminal::widest(page) + 4 + terminal::widest(lines) > prose_width) {
-      print_page();
-    }
-    const int left = terminal::widest(page);
+  for (const std::string& picture : pictures) {
+    const std::vector<std::string> lines = lines_of(picture);
+    if (!page.empty() && width_of(page) + 4 + width_of(lines) > prose_width) print_page();
+    const int left = width_of(page);
     page.resize(std::max(page.size(), lines.size()));
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      page[i] = terminal::fit(page[i], left) + indent + lines[i];
+      page[i] += terminal::repeat(" ", left - visible_width(page[i])) + indent + lines[i];
     }
   }
   print_page();
+}
+
+void show(const std::vector<std::pair<std::string, Tensor>>& tensors) {
+  std::vector<std::string> pictures;
+  pictures.reserve(tensors.size());
+  for (const auto& [name, tensor] : tensors) pictures.push_back(name + "\n" + to_string(tensor));
+  draw_beside(pictures);
 }
 
 void print_prose(std::string_view text) {

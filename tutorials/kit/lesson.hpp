@@ -27,7 +27,10 @@ void section(std::string_view heading);
 // A picture, or any other finished text, exactly as it is.
 void draw(std::string_view picture);
 
-// Tensors under their names, side by side as far as they fit: show({{"a", a}, {"b", b}}).
+// Pictures side by side, as far as they fit.
+void draw_beside(const std::vector<std::string>& pictures);
+
+// Tensors under their names, likewise: show({{"a", a}, {"b", b}}).
 void show(const std::vector<std::pair<std::string, gradus::Tensor>>& tensors);
 
 // Whether a claim holds, what was found if it does not, and the line that asked.
