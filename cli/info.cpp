@@ -23,6 +23,7 @@ void show_model(const Model& model) {
   row("model", describe_sizes(model));
   row("parameters", with_commas(model.network->parameter_count()));
   row("vocabulary", with_commas(model.config.vocabulary));
+  if (model.context_length > 0) row("context", with_commas(model.context_length) + " tokens");
   if (model.longest_source > 0)
     row("longest input", fmt::format("{} tokens", model.longest_source));
   if (model.steps_trained > 0) {

@@ -3,6 +3,8 @@
 
 #include "cli/folder/model_folder.hpp"
 #include "text/terminal.hpp"
+#include "transformer/family/bert.hpp"
+#include "transformer/family/gpt.hpp"
 #include "transformer/model.hpp"
 
 namespace gradus {
@@ -15,8 +17,15 @@ std::unique_ptr<SequenceModel> from_config(const ModelDescription& description) 
   return std::make_unique<Network>(description.config);
 }
 
+template <class Network>
+std::unique_ptr<SequenceModel> with_context(const ModelDescription& description) {
+  return std::make_unique<Network>(description.config, description.context_length);
+}
+
 const std::map<std::string, Builder> architectures = {
     {"transformer", from_config<Transformer>},
+    {"gpt", with_context<Gpt>},
+    {"bert", with_context<Bert>},
 };
 
 void check_within(const char* name, Index value, Index most) {
@@ -36,6 +45,10 @@ void check_description(const ModelDescription& description) {
   if (!architectures.contains(description.architecture)) {
     fail("model", "unknown architecture " + excerpt(description.architecture));
   }
+  if ((description.task == "generate") != (description.architecture == "gpt") ||
+      (description.task == "fill") != (description.architecture == "bert")) {
+    fail("model", "the task generate goes with the architecture gpt, and fill with bert");
+  }
   const ModelConfig& config = checked(description.config);
   check_within("vocabulary", config.vocabulary, 1'000'000);
   check_within("d_model", config.d_model, 8192);
@@ -46,6 +59,7 @@ void check_description(const ModelDescription& description) {
   check_within("padding", config.padding, config.vocabulary - 1);
   check_within("longest_source", description.longest_source, 100'000);
   check_within("longest_target", description.longest_target, 100'000);
+  check_within("context_length", description.context_length, max_context_length);
   check_within("the number of parameters", rough_parameter_count(description), 2'000'000'000);
   if (!(config.norm_epsilon > 0 && config.norm_epsilon < 1)) {
     fail("model", fmt::format("norm_epsilon cannot be {}", config.norm_epsilon));

@@ -36,6 +36,9 @@ void for_each_field(Description& description, Visit visit) {
   visit("padding", config.padding);
   visit("longest_source", description.longest_source);
   visit("longest_target", description.longest_target);
+  if (description.architecture == "gpt" || description.architecture == "bert") {
+    visit("context_length", description.context_length);
+  }
 }
 
 // Takes the field out of `fields`. A value is right if it survives the trip to our type and back.
@@ -62,6 +65,11 @@ std::string to_config_json(const ModelDescription& description) {
   Json fields = {{"format_version", format_version}};
   for_each_field(description, [&](const char* name, const auto& value) { fields[name] = value; });
   return fields.dump(2) + "\n";
+}
+
+bool is_published_config(std::string_view text) {
+  const Json fields = Json::parse(text, nullptr, false);
+  return fields.contains("model_type") && !fields.contains("format_version");
 }
 
 ModelDescription from_config_json(std::string_view text, const std::string& path) {

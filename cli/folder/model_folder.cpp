@@ -29,7 +29,8 @@ void check_finite(const NamedTensors& weights, const std::string& path) {
 }
 
 void check_vocabulary(const ModelDescription& model, const std::string& folder) {
-  const Index tokens = model.tokenizer ? model.tokenizer->size() : toy_vocabulary;
+  const bool needs_text = model.context_length > 0 || model.task == "summarise";
+  const Index tokens = model.tokenizer ? model.tokenizer->size() : needs_text ? 0 : toy_vocabulary;
   if (tokens == model.config.vocabulary) return;
   fail(folder, fmt::format("the model has a vocabulary of {}, but {}", model.config.vocabulary,
                            model.tokenizer ? fmt::format("its tokenizer has {} tokens", tokens)
@@ -57,9 +58,17 @@ bool has_text(const std::string& path, const std::string& text) {
 // A translator's source ends with the end token, which shows it where the sentence stops.
 Tokens ModelDescription::encode(std::string_view text) const {
   if (!tokenizer) return parse_digits(checked_text(text, "the input"));
-  if (task != "translate") return tokenizer->encode(checked_text(text, "the input"));
+  if (task != "translate") return framed(tokenizer->encode(checked_text(text, "the input")));
   Tokens tokens = tokenizer->encode(clean_sentence(text, "the input"));
   if (!tokens.empty()) tokens.push_back(end_token);
+  return tokens;
+}
+
+Tokens ModelDescription::framed(Tokens tokens) const {
+  if (published && tokenizer) return tokenizer->add_special_tokens(std::move(tokens));
+  if (task != "fill") return tokens;
+  tokens.insert(tokens.begin(), start_token);
+  tokens.push_back(end_token);
   return tokens;
 }
 
@@ -86,6 +95,7 @@ Model load_model(const std::string& folder) {
          fs::exists(folder + "/checkpoint.safetensors") ? "finish its training with --resume" : "");
   }
   const std::string config = read_file_bytes(folder + config_file, max_config_bytes);
+  if (is_published_config(config)) return load_published_model(folder);
   ModelDescription description = from_config_json(config, folder + config_file);
   if (fs::is_regular_file(folder + tokenizer_file)) {
     description.tokenizer = Tokenizer::load(folder + tokenizer_file);
@@ -117,6 +127,10 @@ void save_model(const NamedTensors& weights, const ModelDescription& description
   }
   if (description.config.attention || description.config.positions) {
     fail(folder, "config.json cannot describe attention or positions of your own",
+         "use save_weights() and load_weights()");
+  }
+  if (description.published) {
+    fail(folder, "config.json cannot describe a published model's settings",
          "use save_weights() and load_weights()");
   }
   check_description(description);

@@ -13,9 +13,12 @@
 
 #include "text/tokenizer.hpp"
 #include "transformer/config.hpp"
+#include "transformer/family/generation.hpp"
 #include "transformer/sequence_model.hpp"
 
 namespace gradus {
+
+constexpr Index max_context_length = 8192;
 
 // Everything about a model but its weights.
 struct ModelDescription {
@@ -28,11 +31,15 @@ struct ModelDescription {
   Index longest_source = 0;
   Index longest_target = 0;
 
+  Index context_length = 0;  // the most tokens that GPT, BERT or BART can read; 0 for other models
+  std::optional<GenerationSettings> published;  // set if it came from a Hugging Face folder
+
   // These two are kept with the weights, since they change with them.
   Index steps_trained = 0;
   bool finished = true;  // false while training goes on, or if it was stopped
 
   Tokens encode(std::string_view text) const;  // what the model reads when a user types `text`
+  Tokens framed(Tokens tokens) const;  // with the special tokens that BERT or BART expects round it
   std::string decode(const Tokens& tokens) const;
   std::string label(int token) const;  // safe to print
   std::vector<std::string> labels(const Tokens& tokens) const;
@@ -47,6 +54,9 @@ Model make_model(ModelDescription description);
 
 // The model comes in evaluation mode, and does not depend on the files afterwards.
 Model load_model(const std::string& folder);
+
+// load_model() hands a Hugging Face folder to this. Its weights file must stay as it is meanwhile.
+Model load_published_model(const std::string& folder);
 
 struct SaveOptions {
   bool overwrite = false;  // without this, a folder that holds a model already is an error

@@ -45,7 +45,12 @@ InputLine checked_input(const Model& model, const std::string& text, const std::
     fail(where, error.summary.substr(error.summary.find(": ") + 2), error.hint);
   }
   const Index length = std::ssize(tokens);
-  if (length > max_sentence_tokens) {
+  if (model.context_length > 0 && length > model.context_length) {
+    fail(where,
+         fmt::format("has {} tokens, and the model's context is {}", length, model.context_length),
+         "shorten it: the model has learned no vectors for later positions");
+  }
+  if (model.context_length == 0 && length > max_sentence_tokens) {
     fail(where, fmt::format("has {} tokens, and the limit is {}", length, max_sentence_tokens));
   }
   if (model.longest_source > 0 && length > model.longest_source) {

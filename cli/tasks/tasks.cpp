@@ -9,9 +9,7 @@ namespace gradus {
 
 const std::vector<TaskKind>& task_kinds() {
   static const std::vector<TaskKind> kinds = {
-      copy_task(),
-      reverse_task(),
-      translate_task(),
+      copy_task(), reverse_task(), translate_task(), generate_task(), fill_task(), summarise_task(),
   };
   return kinds;
 }

@@ -56,6 +56,9 @@ struct TaskKind {
 TaskKind copy_task();
 TaskKind reverse_task();
 TaskKind translate_task();
+TaskKind generate_task();
+TaskKind fill_task();
+TaskKind summarise_task();
 
 const std::vector<TaskKind>& task_kinds();
 const TaskKind& task_kind(const std::string& name);
