@@ -30,7 +30,7 @@ Tensor lengths(const Tensor& vectors, const Axes& axes) {
 
 std::vector<double> temperatures() {
   std::vector<double> all;
-  for (int tenths = 1; tenths <= 30; ++tenths) all.push_back(tenths / 10.0);
+  for (int tenths = 1; tenths <= 50; ++tenths) all.push_back(tenths / 10.0);
   return all;
 }
 

@@ -52,7 +52,7 @@ function headGrid(kind, scale) {
   const corner = html("span.side", {}, heads > 4 ? "head" : "");
   const grid = html("div.heads", { style: `--heads: ${heads}` }, corner, top, rows);
   const result = figure(attentionNames[kind], purposes[kind], grid);
-  result.style.flexBasis = `${4 + 4.5 * Math.max(heads, 2)}rem`;
+  result.style.flexBasis = `${3 + 3.2 * Math.max(heads, 3)}rem`;
   return result;
 }
 

@@ -53,9 +53,10 @@ export function heatMap(rows, scale, options) {
   if (choose) canvas.addEventListener("click", (event) => choose(...cellAt(canvas, event)));
 
   const upright = columns?.length <= 14 && columns.every((label) => label.length <= 2);
+  const form = columns ? "square" : rows[0].length > 128 ? "long-vectors" : "vectors";
   const masked = hidden?.some((row) => row.includes(1)) ?? false;
   return html(
-    `div.heat-map.${columns ? "square" : "vectors"}`,
+    `div.heat-map.${form}`,
     { style: `--rows: ${rows.length}; --columns: ${rows[0].length}` },
     html(
       "div.grid",

@@ -46,7 +46,8 @@ export function chosenHead() {
 export const state = {
   dark: matchMedia("(prefers-color-scheme: dark)").matches,
   part: "", // the id of the diagram's current box
-  stack: model.stacks.length - 1,
+  embedding: 0, // the stack whose embedding is on show
+  stack: 0, // and the one whose layer is
   layers: model.stacks.map(() => 0), // the layer on show in each stack
   attention: 0,
   head: 0,

@@ -7,7 +7,7 @@ export function blockName(block) {
   const name = block.path.split(".").at(-1);
   const known = {
     self_attention: "Self-attention",
-    cross_attention: "Encoder-decoder",
+    cross_attention: "Encoder-decoder attention",
     feed_forward: "Feed-forward",
   };
   return known[name] ?? name;
@@ -64,7 +64,7 @@ function layerBoxes(stack, index) {
 }
 
 function tower(stack, index) {
-  const show = () => update({ stack: index });
+  const show = () => update({ embedding: index });
   const embedded = stack.embedding.at(-1);
   const length = stack.ids.length;
   const last = index === model.stacks.length - 1;
@@ -90,6 +90,7 @@ function tower(stack, index) {
 export function diagram() {
   return live(["part", "layers"], () => [
     ...model.stacks.map(tower),
+    html("p.shapes", {}, "Shapes are [tokens, width]; for attention, [heads, queries, keys]."),
     html(
       "div.more",
       {},

@@ -31,7 +31,12 @@ export function live(keys, build) {
   return box;
 }
 
-export const token = (label) => html("bdi.token", { title: label }, label);
+// The marks round a word, ␣ for a space and → for "about to write", are drawn faintly.
+export function token(label) {
+  const [, marks, word] = label.match(/^((?:→ )?␣?)(.+)$/s) ?? ["", "", ""];
+  return html("bdi.token", { title: label }, marks && html("span.marks", {}, marks), word);
+}
+
 export const shapeText = (shape) => `[${shape.join(", ")}]`;
 
 export function fixed(value, decimals = 2) {

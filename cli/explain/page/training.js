@@ -65,15 +65,10 @@ export function trainingPanel() {
     slider("snapshot", "Step", model.snapshots.map(({ step }) => String(step))),
     live(["snapshot", "attention", "head", "dark"], () => {
       const snapshot = model.snapshots[state.snapshot];
-      return [
-        html(
-          "div.pair",
-          {},
-          model.loss_curve.length > 0 && lossCurve(),
-          model.attention.length > 0 && headThen(snapshot),
-        ),
-        answerThen(snapshot),
-      ];
+      return html("div.pair", {}, [
+        html("div.view", {}, model.loss_curve.length > 0 && lossCurve(), answerThen(snapshot)),
+        model.attention.length > 0 && headThen(snapshot),
+      ]);
     }),
   ];
 }

@@ -22,49 +22,46 @@ export function tokensPanel() {
   ];
 }
 
-function stackPicker(group) {
+// Chooses between the encoder and the decoder, for the state's `key`.
+function stackPicker(key) {
   const names = model.stacks.map((stack) => stack.name);
-  return names.length > 1 &&
-    picker(group, "In the", names, state.stack, (i) => update({ stack: i }));
+  const choose = (index) => update({ [key]: index });
+  return names.length > 1 && picker(`choose-${key}`, "In the", names, state[key], choose);
 }
 
-function vectorsFigure(title, { path, output }) {
+function vectorsFigure(title, { path, output }, labels) {
   const rows = rowsOf(output);
-  const picture = heatMap(rows, signedScale(rows), { labels: model.stacks[state.stack].labels });
+  const picture = heatMap(rows, signedScale(rows), { labels });
   return figure(title, html("code", {}, `${path} ${shapeText(output.shape)}`), picture);
 }
 
 export function embeddingPanel() {
   const titles = { tokens: "Token", scaled: "Token", positions: "+ position" };
   const title = ({ path }) => titles[path.split(".").at(-1)] ?? "→ into the first layer";
-  return live(["stack", "dark"], () => [
-    stackPicker("embedding-stack"),
-    html(
-      "div.row",
-      {},
-      model.stacks[state.stack].embedding.map((part) => vectorsFigure(title(part), part)),
-    ),
-  ]);
+  return live(["embedding", "dark"], () => {
+    const { embedding, labels } = model.stacks[state.embedding];
+    const figures = embedding.map((part) => vectorsFigure(title(part), part, labels));
+    return [stackPicker("embedding"), html("div.row", {}, figures)];
+  });
 }
 
 export function layerPanel() {
   return live(["stack", "layers", "dark"], () => {
-    const { layers } = model.stacks[state.stack];
+    const { layers, labels } = model.stacks[state.stack];
+    if (layers.length === 0) return stackPicker("stack");
     const chosen = state.layers[state.stack];
-    if (layers.length === 0) return [stackPicker("layer-stack")];
     const numbers = layers.map((layer) => String(layer.number));
     const move = (layer) => moveToLayer(state.stack, layer);
+    const added = (block) => vectorsFigure(`${blockName(block)} adds`, block, labels);
     return [
       html("div.controls", {}, [
-        stackPicker("layer-stack"),
-        picker("layer-number", "Layer", numbers, chosen, move),
+        stackPicker("stack"),
+        picker("choose-layer", "Layer", numbers, chosen, move),
       ]),
-      html(
-        "div.row",
-        {},
-        layers[chosen].blocks.map((block) => vectorsFigure(`${blockName(block)} adds`, block)),
-        vectorsFigure("The layer’s output", layers[chosen]),
-      ),
+      html("div.row", {}, [
+        layers[chosen].blocks.map(added),
+        vectorsFigure("The layer’s output", layers[chosen], labels),
+      ]),
     ];
   });
 }
