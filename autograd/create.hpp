@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <type_traits>
 #include <vector>
 
 #include "autograd/tensor.hpp"
@@ -10,7 +11,9 @@ namespace gradus {
 
 // A number, or a list of these in braces: what lets you write tensor({{1, 2}, {3, 4}}).
 struct Nested {
-  Nested(double value) : values(1, value) {}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  Nested(Number value) : values(1, static_cast<double>(value)) {}
   Nested(std::initializer_list<Nested> items);
 
   Shape shape;

@@ -36,10 +36,8 @@ std::shared_ptr<Node> make_node(std::string_view op, const Array& result, std::s
                             storage, storage->version});
   }
   node->joint_rule = std::move(joint_rule);
-  if (needs_output) {
-    node->output = result;
-    node->output_version = result.storage->version;
-  }
+  if (needs_output) node->output = result;
+  node->output_version = result.storage->version;
   return node;
 }
 

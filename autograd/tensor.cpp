@@ -78,9 +78,13 @@ void Tensor::assign(const Tensor& values, Caller) const {
 }
 
 void Tensor::reset(Array array) const {
-  ++state().array.storage->version;
+  const std::uint64_t version = ++state().array.storage->version;
   state().array = std::move(array);
-  if (needs_grad()) requires_grad(false).requires_grad();
+  if (!needs_grad()) return;
+  // The old memory may be gone, version and all, so the old node must warn graphs that used it.
+  node()->released = true;
+  node()->output_version = version;
+  requires_grad(false).requires_grad();
 }
 
 const Array& Tensor::write(Caller) const {

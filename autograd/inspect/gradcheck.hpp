@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "autograd/tensor.hpp"
+#include "autograd/ops/operand.hpp"
 
 namespace gradus {
 
@@ -41,13 +41,15 @@ GradcheckResult gradcheck(const std::function<Tensor()>& function,
 // A float64 copy of x that needs a gradient. Ids, which have none, stay as they are.
 Tensor gradcheck_copy(const Tensor& x);
 
-// The same for function(inputs...). It works on float64 copies, so any tensors will do.
+// The same for function(first, others...). It works on float64 copies, so any tensors will do.
 template <class Function, std::same_as<Tensor>... Tensors>
-GradcheckResult gradcheck(Function function, const Tensors&... inputs) {
+  requires std::invocable<Function, Tensor, Tensors...>
+GradcheckResult gradcheck(Function function, const Operand& first, const Tensors&... others) {
   const auto check = [&](const auto&... copies) {
-    return gradcheck([&] { return function(copies...); }, std::vector<Tensor>{copies...});
+    return gradcheck([&] { return function(copies...); }, std::vector<Tensor>{copies...}, {},
+                     first.caller);
   };
-  return check(gradcheck_copy(inputs)...);
+  return check(gradcheck_copy(first.beside(first)), gradcheck_copy(others)...);
 }
 
 }  // namespace gradus

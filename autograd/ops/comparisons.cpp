@@ -35,11 +35,11 @@ Tensor operator<=(const Operand& a, const Operand& b) {
 }
 
 Tensor operator>(const Operand& a, const Operand& b) {
-  return compare("greater", kernels::less, b, a);
+  return compare("greater", [](auto& x, auto& y) { return kernels::less(y, x); }, a, b);
 }
 
 Tensor operator>=(const Operand& a, const Operand& b) {
-  return compare("greater_equal", kernels::less_equal, b, a);
+  return compare("greater_equal", [](auto& x, auto& y) { return kernels::less_equal(y, x); }, a, b);
 }
 
 Tensor operator==(const Operand& a, const Operand& b) {

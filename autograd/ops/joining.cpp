@@ -51,6 +51,9 @@ Tensor stack(const std::vector<Tensor>& parts, int axis, Caller caller) {
       fail("stack",
            fmt::format("the shapes {} and {} differ", parts.front().shape(), part.shape()));
     }
+    if (axis < -part.rank() - 1 || axis > part.rank()) {
+      fail("stack", fmt::format("cannot add an axis {} to the shape {}", axis, part.shape()));
+    }
     layers.push_back(unsqueeze(part, axis, caller));
   }
   return concatenate(layers, axis, caller);

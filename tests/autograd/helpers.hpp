@@ -41,6 +41,19 @@ inline double distance(const std::vector<Tensor>& actual, const std::vector<Tens
   return largest;
 }
 
+// The call throws an error that opens with `start` and points at the line on which you wrote it.
+inline void refuses(const std::function<void()>& call, const std::string& start,
+                    int line = __builtin_LINE(), const char* file = __builtin_FILE()) {
+  std::string message = "no error";
+  try {
+    call();
+  } catch (const Error& error) {
+    message = error.what();
+  }
+  const std::string place = fmt::format("\n  from {}\n", SourceLine{file, line});
+  CHECK_THAT(message + "\n", StartsWith(start) && ContainsSubstring(place));
+}
+
 // Sets the number of threads until the end of the block.
 class Threads {
  public:
