@@ -113,6 +113,10 @@ NamedTensors Adam::state() const {
   return state;
 }
 
+AdamW::AdamW(std::vector<Tensor> all, AdamWOptions options, Caller)
+    : Adam(std::move(all), {options.learning_rate, options.beta1, options.beta2, options.epsilon,
+                            options.weight_decay}) {}
+
 double clip_grad_norm(const std::vector<Tensor>& parameters, double max_norm, Caller) {
   if (!(max_norm > 0)) fail("clip_grad_norm", fmt::format("max_norm cannot be {}", max_norm));
   std::vector<double> squares(parameters.size());

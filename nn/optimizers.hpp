@@ -71,9 +71,19 @@ class Adam : public Optimizer {
   std::vector<History> histories_;
 };
 
+struct AdamWOptions {
+  double learning_rate = 0.001;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+  double weight_decay = 0.01;
+};
+
 // AdamW is Adam with a weight_decay above 0: each step also shrinks every matrix by the fraction
 // learning_rate·weight_decay. Biases and gains are left alone.
-using AdamW = Adam;
+struct AdamW : Adam {
+  explicit AdamW(std::vector<Tensor> parameters, AdamWOptions options = {}, Caller = {});
+};
 
 // If the gradients, taken as one long vector, are longer than `max_norm`, scales them down to it,
 // so that one odd batch cannot wreck the model. Returns the length that they had.
