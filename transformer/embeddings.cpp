@@ -15,7 +15,15 @@ InputEmbedding::InputEmbedding(const ModelConfig& config, Caller)
               ? config.positions
               : [](Index length,
                    Index d_model) { return sinusoidal_positions(length, d_model, float64); }),
-      early_positions(make_positions(1024, config.d_model)) {}
+      early_positions(make_positions(1024, config.d_model)) {
+  if (early_positions.shape() != Shape{1024, config.d_model} || early_positions.needs_grad()) {
+    fail("model",
+         fmt::format("config.positions must give a constant [1024, {}] when asked for it, not {}{}",
+                     config.d_model, early_positions.shape(),
+                     early_positions.needs_grad() ? " that needs a gradient" : ""),
+         "to learn the positions, make them a parameter of a module of your own");
+  }
+}
 
 Tensor InputEmbedding::operator()(const Tensor& ids, Index first, Caller) const {
   const Scope scope(*this);

@@ -43,7 +43,7 @@ double backward_in_shares(const Batch& batch, const std::function<Tensor(const B
   std::vector<std::vector<Tensor>> grads(shares);
   const Context callers = context;
   const Calls calls = current_calls;
-  run_tasks(shares, [&](Index share) {
+  const auto run_share = [&](Index share) {
     const Index first = batch.size() * share / shares;
     const Temporarily inherit(context, callers);
     const Temporarily inherit_calls(current_calls, calls);
@@ -56,7 +56,14 @@ double backward_in_shares(const Batch& batch, const std::function<Tensor(const B
     const Tensor loss = loss_of(part) * (static_cast<double>(part.counted_labels()) / all_labels);
     losses[share] = loss.item();
     grads[share] = gradients(loss, trained);
-  });
+  };
+  try {
+    run_tasks(shares, run_share);
+  } catch (const Error&) {
+    // Its shapes and positions are those of a share. Fail again, on the batch that you know.
+    if (shares > 1) backward_in_shares(batch, loss_of, parameters, 1, noise);
+    throw;
+  }
 
   for_each_parameter(trained, [&](std::size_t i) {
     Tensor total;

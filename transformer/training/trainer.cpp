@@ -6,13 +6,37 @@
 #include "transformer/training/shares.hpp"
 
 namespace gradus {
+namespace {
+
+// A setting that is given in one place and taken from another would be dropped without a word.
+void check_own_optimizer(const Optimizer& optimizer, const TrainingOptions& options) {
+  if (!options.schedule && optimizer.learning_rate != options.learning_rate) {
+    fail("training",
+         fmt::format("the optimizer's learning_rate is {}, but the trainer's is {}",
+                     optimizer.learning_rate, options.learning_rate),
+         "give both the same, or give the trainer a schedule");
+  }
+  if (options.weight_decay != 0) {
+    fail("training", "weight_decay does not reach an optimizer of your own",
+         "give it to the optimizer instead");
+  }
+}
+
+double learning_rate_at(Index step, const TrainingOptions& options) {
+  if (options.schedule) return options.schedule(step);
+  if (step >= options.steps) {
+    fail("training", fmt::format("the learning rate has fallen to 0 after {} steps", options.steps),
+         "to train for longer, raise .steps in the options, or give a schedule");
+  }
+  return linear_schedule(options.learning_rate, options.warmup_steps, options.steps)(step);
+}
+
+}  // namespace
 
 Trainer::Trainer(const SequenceModel& model, TrainingOptions chosen, std::unique_ptr<Optimizer> own,
                  Caller)
     : model(model), options(std::move(chosen)), optimizer(std::move(own)) {
-  if (!options.schedule) {
-    options.schedule = linear_schedule(options.learning_rate, options.warmup_steps, options.steps);
-  }
+  if (optimizer) check_own_optimizer(*optimizer, options);
   if (!optimizer) {
     const AdamOptions adam{.learning_rate = options.learning_rate,
                            .beta2 = 0.98,
@@ -40,7 +64,7 @@ double Trainer::step(const Batch& batch, Caller) {
   const double norm = clip_grad_norm(optimizer->parameters, max_norm);
   if (!std::isfinite(loss) || !std::isfinite(norm)) fail_diverged(steps_done + 1, backward);
 
-  optimizer->learning_rate = options.schedule(steps_done);
+  optimizer->learning_rate = learning_rate_at(steps_done, options);
   optimizer->step();
   if (++steps_done == options.steps) check_weights(optimizer->parameters, steps_done);
   return loss;
