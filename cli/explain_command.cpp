@@ -1,4 +1,5 @@
 // `gradus explain`: hands a model folder and a text to explain(), which is in explain/.
+#include <algorithm>
 #include <filesystem>
 #include <sstream>
 
@@ -6,11 +7,13 @@
 #include "cli/explain/explain.hpp"
 #include "cli/folder/history.hpp"
 #include "cli/tasks/answers.hpp"
-#include "cli/tasks/tasks.hpp"
+#include "cli/tasks/plain_text.hpp"
 #include "text/terminal.hpp"
 
 namespace gradus {
 namespace {
+
+constexpr Index first_few_tokens = 8;  // of a text that could go on and on
 
 std::vector<int> chosen_layers(const Arguments& arguments) {
   std::vector<int> layers;
@@ -32,13 +35,42 @@ std::string chosen_page(const Arguments& arguments) {
 }
 
 // The answer that `gradus predict` gives.
-void choose_answer(const Model& model, const Tokens& input, const Arguments& arguments,
-                   ExplainOptions& options) {
+Tokens whole_answer(const Model& model, const Tokens& input, const Arguments& arguments) {
   Answerer answerer(model, arguments, model.task == "translate" ? translation_beams : 1);
   Tokens answer = answerer({input})[0];
   if (!answerer.was_cut(input, answer)) answer.push_back(end_token);
-  options.decoding.max_tokens = std::ssize(answer) + 4;  // for the snapshots' answers
-  options.answer = answer;
+  return answer;
+}
+
+// The beginning of a continuation or a summary, by the model's own settings but never at random.
+Tokens first_tokens(const Model& model, const Tokens& input, const Arguments& arguments,
+                    Index most) {
+  const Conventions conventions = model.network->conventions();
+  const Index room = model.context_length + (conventions.has_encoder ? 0 : 1 - std::ssize(input));
+  GenerationSettings settings =
+      chosen_generation(arguments, model.published.value_or(GenerationSettings()));
+  settings.do_sample = false;
+  settings.forced_eos_token_id = no_token;
+  settings.max_length = 0;
+  settings.max_new_tokens = std::min(most, room);
+  Tokens answer = generate(*model.network, input, settings);
+  if (std::ssize(answer) < settings.max_new_tokens) answer.push_back(conventions.end);
+  return answer;
+}
+
+void choose_answer(const Model& model, const Tokens& input, const Arguments& arguments,
+                   ExplainOptions& options) {
+  const Index most = arguments.integer("--max-tokens", first_few_tokens, 1, max_explained_tokens);
+  if (model.task == "fill") {
+    if (arguments.has("--beam")) fail("--beam", "does not apply to a fill model");
+    options.mask_token = model.tokenizer->special().mask;
+    options.decoding.max_tokens = most;
+    return;
+  }
+  const bool open_ended = model.task == "generate" || model.task == "summarise";
+  options.answer = open_ended ? first_tokens(model, input, arguments, most)
+                              : whole_answer(model, input, arguments);
+  options.decoding.max_tokens = std::ssize(*options.answer) + 4;  // for the snapshots' answers
 }
 
 void run_explain(const Arguments& arguments) {
@@ -74,7 +106,8 @@ Command explain_command() {
                       {"--html", "FILE", "Also write an interactive page, which works offline"},
                       {"--layers", "N,N", "Show only these layers, counting from 0"},
                       {"--beam", "N", "As for predict; 1 always takes the likeliest token"},
-                      {"--max-tokens", "N", "The most tokens in the answer"},
+                      {"--max-tokens", "N",
+                       "The most tokens in the answer (default 8 for running text)"},
                       threads_option()},
           .examples =
               "  gradus explain runs/reverse \"3 1 4 1 5\"\n"
