@@ -1,5 +1,6 @@
 #include "text/files.hpp"
 
+#include <functional>
 #include <utility>
 
 #include "tests/text/helpers.hpp"
@@ -46,7 +47,8 @@ auto says(const std::string& where, const std::string& what) {
   const auto holds_both = [=](const std::string& message) {
     return message.find(where) != message.npos && message.find(what) != message.npos;
   };
-  return Catch::Matchers::Predicate<std::string>(holds_both, where + " … " + what);
+  // Catch2 v3 copies a temporary, but would keep a reference to a local.
+  return Catch::Matchers::Predicate<std::string>(std::function(holds_both), where + " … " + what);
 }
 
 const Pairs clean = {{"Hi.", "Grüß dich."}, {"Go, now!", "Geh!"}};
