@@ -45,9 +45,9 @@ int main() {
       2;
   const Transformer model({.vocabulary = vocabulary, .d_model = 4, .d_ff = 4, .tie_weights = true});
   set_by_hand(model, table);
-  const Tensor source = token_ids({{a, b, c}});
-  const Tensor target = token_ids({{start_token, c, b}});
-  const Tensor labels = token_ids({{c, b, a}});
+  const Tensor source = pad({{a, b, c}});
+  const Tensor target = pad({{start_token, c, b}});
+  const Tensor labels = pad({{c, b, a}});
 
   // The library goes first. The rest of the lesson does the same by hand, and compares.
   const Recorder recorder;
