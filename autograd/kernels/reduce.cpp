@@ -1,6 +1,7 @@
 // Sums and maxima. Long axes are reduced in blocks, and then the blocks' results are: that keeps
 // rounding errors small, and since the blocks are fixed, any number of threads gives the same bits.
 #include <algorithm>
+#include <utility>
 
 #include "autograd/kernels/kernels.hpp"
 #include "autograd/kernels/simd.hpp"
