@@ -62,7 +62,7 @@ void reduce_block(const T* x, Index count, Index inner, T* result, Combine combi
 // Treats x as [outer, count, inner], and returns [outer, 1, inner].
 template <class Combine>
 Array reduce_middle(const Array& x, Index outer, Index count, Index inner, Combine combine) {
-  const Index block = inner == 1 ? 1024 : 32;
+  const Index block = inner == 1 ? 64 * lanes<float> : 32;
   const Index blocks = std::max<Index>(1, (count + block - 1) / block);
   Array result = Array::empty({outer, blocks, inner}, x.dtype);
   with_float_type(x.dtype, [&]<class T>(T) {

@@ -76,7 +76,7 @@ TEST_CASE("shares change the gradients only by rounding, with dropout too") {
   CHECK(distance(results(1, 1), whole) > 1e-3);
 }
 
-TEST_CASE("the same seed and shares give the same bits, on any number of threads") {
+TEST_CASE("the same seed and shares give the same bits, on one thread or two") {
   const auto trained = [](int seed, int count, Index shares) {
     const Threads threads(count);
     const Transformer model = small_model(seed);
