@@ -126,7 +126,8 @@ int main() {
       .read = "autograd/ops/matmul.cpp for the two rules, and autograd/kernels/gemm.cpp for the "
               "call to OpenBLAS. docs/gradients.md has the derivation in full.",
       .breakpoint = "gradus::matmul",
-      .look_at = "Then type `break-backward matmul`, and follow dC into the two rules.",
+      .look_at = "`print a` and `print b`. Then `delete`, `break-backward matmul` and `continue` "
+                 "take you to dC, and `step-rule` follows it into the rules.",
       .try_this = "In three_loops(), swap the lines of the j loop and the k loop. The sums are the "
                   "same, but the inner loop now runs along a row of B. How much of the gap does "
                   "that close?",

@@ -133,8 +133,8 @@ int main() {
       .read = "shift_of() and sum_of_exps() in autograd/kernels/rows.hpp, then "
               "autograd/ops/cross_entropy.cpp. "
               "docs/gradients.md derives the gradients of both.",
-      .breakpoint = "stable_softmax",
-      .look_at = "`print logits`, then `step` into each op and see what it returns.",
+      .breakpoint = "naive_softmax",
+      .look_at = "`next`, then `print positive`. Or `break-nan` instead, to catch the overflow.",
       .try_this = "Put -200 in the list that the cross-entropy table tries. Why is our loss "
                   "inf? Rewrite cross_entropy_by_hand() with the last section's formula, so that "
                   "it does not.",

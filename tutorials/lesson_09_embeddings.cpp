@@ -159,7 +159,7 @@ int main() {
       .read = "autograd/ops/indexing.cpp, where the rule of embedding() adds each gradient to the "
               "row that it came from.",
       .breakpoint = "gradus::embedding",
-      .look_at = "`print table` and `print ids`, then `finish` to see the rows that come out.",
+      .look_at = "`print table` and `print ids`, and work out which rows will come out.",
       .try_this = "Set d_model to 1. Each word is one number again, but now a learned one. Does "
                   "that beat the alphabet? Is 2 enough to reach the best loss?",
   });
