@@ -40,7 +40,7 @@ Gradients propagate(const Tensor& loss, bool retain_graph, std::uint64_t oldest,
 
     for (std::size_t i = 0; i < input_grads.size(); ++i) {
       const std::shared_ptr<Node>& input = node->inputs[i].source;
-      if (!input) continue;
+      if (!input || input->sequence < oldest) continue;
       Gradient& total = pending.try_emplace(input->sequence, Gradient{input, {}}).first->second;
       total.value = accumulate(std::move(total.value), std::move(input_grads[i]));
     }
