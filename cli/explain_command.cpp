@@ -34,6 +34,11 @@ std::string chosen_page(const Arguments& arguments) {
   return path.string();
 }
 
+// Pages get passed around, so they name the model's folder and not the path to it.
+std::string name_of(const std::string& folder) {
+  return (std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename();
+}
+
 // The answer that `gradus predict` gives.
 Tokens whole_answer(const Model& model, const Tokens& input, const Arguments& arguments) {
   Answerer answerer(model, arguments, model.task == "translate" ? translation_beams : 1);
@@ -77,7 +82,7 @@ void run_explain(const Arguments& arguments) {
   use_threads(arguments);
   const std::string folder = arguments.text("MODEL");
   ExplainOptions options{
-      .html = chosen_page(arguments), .title = folder, .layers = chosen_layers(arguments)};
+      .html = chosen_page(arguments), .title = name_of(folder), .layers = chosen_layers(arguments)};
   const Model model = load_model(folder);
   options.label = [&](int id) { return model.label(id); };
 

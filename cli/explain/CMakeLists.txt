@@ -14,8 +14,8 @@ endfunction()
 gradus_join(html page.html)
 gradus_join(style page.css diagram.css pictures.css tables.css)
 # The scripts become one module, which needs no imports. Each file comes after those that it uses.
-gradus_join(script data.js dom.js colour.js charts.js diagram.js vectors.js attention.js arithmetic.js
-            output.js training.js main.js)
+gradus_join(script data.js dom.js colour.js charts.js diagram.js vectors.js attention.js
+                   arithmetic.js output.js training.js main.js)
 string(REGEX REPLACE "\nimport [^;]*;" "" script "${script}")
 
 string(REGEX MATCH "^(.*)<!-- STYLE -->(.*)<!-- DATA AND SCRIPT -->(.*)$" matched "${html}")

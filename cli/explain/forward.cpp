@@ -79,7 +79,7 @@ class Finder {
         layer.blocks.push_back(part(name));
       }
     }
-    stack_of(path).layers.push_back(layer);
+    if (!layer.blocks.empty()) stack_of(path).layers.push_back(layer);
     add_waypoint(path);
   }
 

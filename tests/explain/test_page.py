@@ -190,13 +190,19 @@ class PageTest(unittest.TestCase):
     def test_the_diagram_leads_to_each_panel_of_a_large_model(self) -> None:
         self.click_through_on_a_phone("gpt")
 
-    def test_a_toy_page_is_small_and_names_code_that_exists(self) -> None:
+    def test_a_toy_page_is_small_and_has_every_panel(self) -> None:
         self.open("reversal")
         self.assertLess((self.folder / "reversal.html").stat().st_size, 1_000_000)
-        names = self.texts("footer code")
-        self.assertEqual(len(names), 3 * 8)
-        for function, file in zip(names[::3], names[1::3], strict=True):
-            self.assertRegex((ROOT / file).read_text(), rf"\b{function}\b")
+        self.assertEqual(len(self.texts("section:has(.view > *):has(footer p)")), 8)
+
+    def test_the_panels_name_code_and_lessons_that_exist(self) -> None:
+        self.open("bert")
+        self.assertIn("LearnedEmbedding", self.texts("footer code"))
+        names = re.findall("<code>(.*?)</code>", (ROOT / "cli/explain/page/page.html").read_text())
+        self.assertGreaterEqual(len(names), 3 * 8)
+        for function, file, lesson in zip(names[::3], names[1::3], names[2::3], strict=True):
+            self.assertRegex((ROOT / file).read_text(), rf"\b{function}\(")
+            self.assertTrue((ROOT / "tutorials" / f"{lesson}.cpp").exists(), lesson)
 
 
 if __name__ == "__main__":

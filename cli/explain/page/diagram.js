@@ -78,7 +78,7 @@ function tower(stack, index) {
       `part-${stack.name}-embedding`,
       "embed",
       "embedding",
-      "Embedding + position",
+      stack.embedding.length > 1 ? "Embedding + position" : "Embedding",
       shapeText(embedded.output.shape),
       show,
     ),

@@ -34,24 +34,27 @@ function followTheme() {
   });
 }
 
+// Some of the text in page.html is only true of one kind of model.
+function removeOtherModelsText() {
+  const [first, ...others] = model.stacks[0].embedding;
+  const origin = first?.path.endsWith(".tokens") ? "learned-positions" : "fixed-positions";
+  const traits = [model.kind, ...(others.length > 0 ? ["positions", origin] : ["no-positions"])];
+  if (model.kind !== "encoder-only") traits.push("writes");
+  for (const text of document.querySelectorAll("[data-for]")) {
+    if (!traits.includes(text.getAttribute("data-for"))) text.remove();
+  }
+}
+
 // Fills a section, or removes it if this model has nothing to show there.
 function showPanel(id, wanted, build) {
   const section = byId(id);
   if (!wanted) return section.remove();
   section.querySelector(".view").replaceWith(html("div.view", {}, build()));
-  const footer = section.querySelector("footer");
-  const { file, function: name, lesson } = footer.dataset;
-  footer.append(
-    html("span", {}, "Computed by ", html("code", {}, name), " in ", html("code", {}, file)),
-    html("span", {}, "Taught in ", html("code", {}, `lesson_${lesson}`)),
-  );
 }
 
 writeHeading();
 followTheme();
-for (const text of document.querySelectorAll(`[data-for]:not([data-for="${model.kind}"])`)) {
-  text.remove();
-}
+removeOtherModelsText();
 const attends = model.attention.length > 0;
 if (attends) chooseHead(model.focus.attention, model.focus.head);
 byId("diagram").append(diagram());

@@ -68,19 +68,21 @@ export function decodingPanel() {
 // A column over each input token, as high as the gradient at its embedding is long.
 function dependence(choice) {
   const top = largest(choice.dependence.flat());
-  const column = (stack) => (size, position) =>
-    html("li", {}, [
-      html("span.track", {}, html("i", { style: `height: ${100 * size / top || 0}%` })),
-      token(stack.labels[position]),
-      html("code", {}, significant(size)),
-    ]);
-  return model.stacks.map((stack, i) =>
-    choice.dependence[i].length > 0 && figure(
-      `On what the ${stack.name} read`,
+  return model.stacks.map(({ name, labels }, index) => {
+    const seen = name === "decoder" ? choice.position + 1 : labels.length;
+    const columns = choice.dependence[index].slice(0, seen).map((size, position) =>
+      html("li", {}, [
+        html("span.track", {}, html("i", { style: `height: ${100 * size / top || 0}%` })),
+        token(labels[position]),
+        html("code", {}, significant(size)),
+      ])
+    );
+    return columns.length > 0 && figure(
+      `On what the ${name} had read`,
       "The length of the gradient at each token’s embedding.",
-      html("ol.columns-chart", { id: `dependence-${i}` }, choice.dependence[i].map(column(stack))),
-    )
-  );
+      html("ol.columns-chart", { id: `dependence-${index}` }, columns),
+    );
+  });
 }
 
 function layerByLayer(choice) {
@@ -107,7 +109,9 @@ export function backwardPanel() {
     choicePicker("backward-choice"),
     live(["choice"], () => {
       const choice = model.choices[state.choice];
-      const sure = choice.loss < 0.01 ? " The model is sure of it, so the gradients are small." : "";
+      const sure = choice.loss < 0.01
+        ? " The model is sure of it, so the gradients are small."
+        : "";
       return [
         html(
           "p.verdict",
