@@ -13,6 +13,10 @@ add_library(gradus::gradus ALIAS gradus)
 gradus_compile_by_folder(gradus)
 target_compile_features(gradus PUBLIC cxx_std_20)
 target_compile_definitions(gradus PRIVATE GRADUS_LIBRARY)
+# fmt optimises its own functions even at -O0. Their location lists make gdb take the whole file for
+# optimised, and stop before a function has stored its arguments, which then print as garbage.
+target_compile_options(gradus PUBLIC
+  $<$<AND:$<CONFIG:Debug>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-fno-var-tracking>)
 target_include_directories(gradus PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/gradus>)

@@ -157,7 +157,7 @@ std::string graph_text(const Tensor& result, GraphOptions options, Caller) {
   std::string text;
   Lanes lanes;
   for (Index at = count - 1; at >= 0; --at) {
-    if (count - at > options.max_lines) return text + fmt::format("... and {} more\n", at + 1);
+    if (count - at > options.max_boxes) return text + fmt::format("... and {} more\n", at + 1);
     const GraphBox& box = boxes[at];
     while (!lanes.empty() && lanes.back() == free_lane) lanes.pop_back();
     const Index own = std::find(lanes.begin(), lanes.end(), at) - lanes.begin();
