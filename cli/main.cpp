@@ -34,8 +34,9 @@ void describe(CLI::App& app, const Command& command) {
 void run_chosen(const CLI::App& app, const Command& command, const std::string& typed) {
   for (const std::string& extra : app.remaining()) {
     if (extra == "--") continue;
-    const char* kind = command.run ? "unexpected argument " : "unknown command ";
-    misused((extra.starts_with('-') ? "unknown option " : kind) + excerpt(extra), typed);
+    if (extra.starts_with('-')) misused("unknown option " + excerpt(extra), typed);
+    if (!command.run) misused("unknown command " + excerpt(extra), typed);
+    misused("unexpected argument " + excerpt(extra) + ": text with spaces needs quotes", typed);
   }
   for (const Command& below : command.subcommands) {
     if (!app.got_subcommand(below.name)) continue;

@@ -19,6 +19,7 @@ if(TARGET gradus_cli)
   # Libraries from conda or Homebrew lie outside the loader's search path.
   set_target_properties(gradus_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS gradus_cli)
+  install(FILES tools/to_pytorch.py DESTINATION ${CMAKE_INSTALL_DATADIR}/gradus)
   set_target_properties(gradus_folder PROPERTIES EXPORT_NAME folder)
   install(TARGETS gradus_folder EXPORT text)
   install(DIRECTORY cli/folder DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gradus/cli

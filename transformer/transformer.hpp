@@ -10,6 +10,7 @@
 #include "transformer/positions.hpp"
 #include "transformer/sampling.hpp"
 #include "transformer/training/batch.hpp"
+#include "transformer/training/length_batches.hpp"
 #include "transformer/training/metrics.hpp"
 #include "transformer/training/toy_tasks.hpp"
 #include "transformer/training/trainer.hpp"

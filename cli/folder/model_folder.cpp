@@ -29,12 +29,22 @@ void check_finite(const NamedTensors& weights, const std::string& path) {
 }
 
 void check_vocabulary(const ModelDescription& model, const std::string& folder) {
-  const bool needs_text = model.context_length > 0 || model.task == "summarise";
-  const Index tokens = model.tokenizer ? model.tokenizer->size() : needs_text ? 0 : toy_vocabulary;
+  const bool is_toy = model.task == "copy" || model.task == "reverse";
+  if (!model.tokenizer && !is_toy) {
+    fail(folder, "there is no tokenizer.json, which every task but copy and reverse needs");
+  }
+  const Index tokens = model.tokenizer ? model.tokenizer->size() : toy_vocabulary;
   if (tokens == model.config.vocabulary) return;
-  fail(folder, fmt::format("the model has a vocabulary of {}, but {}", model.config.vocabulary,
-                           model.tokenizer ? fmt::format("its tokenizer has {} tokens", tokens)
-                                           : "no tokenizer.json"));
+  fail(folder,
+       fmt::format("the model has a vocabulary of {}, but its {} has {} tokens",
+                   model.config.vocabulary, model.tokenizer ? "tokenizer" : "task", tokens));
+}
+
+// Many tokenizers have the same size, and with the wrong one a model writes nonsense.
+std::string vocabulary_fingerprint(const Tokenizer& tokenizer) {
+  std::uint64_t hash = 0;
+  for (int id = 0; id < tokenizer.size(); ++id) hash = fingerprint(tokenizer.decode({id}), hash);
+  return fmt::format("{:016x}", hash);
 }
 
 // So that a few bytes of config.json cannot make us allocate gigabytes.
@@ -105,6 +115,10 @@ Model load_model(const std::string& folder) {
   const TensorFile weights(folder + weights_file);
   check_size(description, weights, folder);
   Metadata notes = weights.metadata();
+  if (description.tokenizer && notes.contains("vocabulary") &&
+      notes["vocabulary"] != vocabulary_fingerprint(*description.tokenizer)) {
+    fail(folder, "model.safetensors was trained with another tokenizer than this tokenizer.json");
+  }
   description.steps_trained = std::strtoll(notes["steps_trained"].c_str(), nullptr, 10);
   description.finished = notes["finished"] != "false";
 
@@ -138,10 +152,11 @@ void save_model(const NamedTensors& weights, const ModelDescription& description
   check_finite(weights, folder);
   fs::create_directories(folder);
 
-  const Metadata notes = {{"steps_trained", std::to_string(description.steps_trained)},
-                          {"finished", description.finished ? "true" : "false"}};
+  Metadata notes = {{"steps_trained", std::to_string(description.steps_trained)},
+                    {"finished", description.finished ? "true" : "false"}};
   const std::string config = to_config_json(description);
   const std::optional<Tokenizer>& tokenizer = description.tokenizer;
+  if (tokenizer) notes["vocabulary"] = vocabulary_fingerprint(*tokenizer);
   if (has_text(folder + config_file, config) &&
       (tokenizer ? has_text(folder + tokenizer_file, tokenizer->json())
                  : !fs::exists(folder + tokenizer_file))) {
@@ -170,6 +185,13 @@ void save_model(const NamedTensors& weights, const ModelDescription& description
 bool holds_model(const std::string& folder) {
   return fs::exists(folder + config_file) || fs::exists(folder + weights_file) ||
          fs::exists(folder + tokenizer_file);
+}
+
+// The FNV-1a hash, with the length mixed in so that "ab", "c" differs from "a", "bc".
+std::uint64_t fingerprint(std::string_view text, std::uint64_t so_far) {
+  std::uint64_t hash = Random(so_far).fork(text.size()).next();
+  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
+  return hash;
 }
 
 }  // namespace gradus

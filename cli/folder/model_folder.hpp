@@ -72,4 +72,7 @@ bool holds_model(const std::string& folder);  // or any file of one
 void check_description(const ModelDescription& description);
 Index rough_parameter_count(const ModelDescription& description);  // without building the model
 
+// A number that changes when the text does. Pass the last result to cover several texts.
+std::uint64_t fingerprint(std::string_view text, std::uint64_t so_far = 0);
+
 }  // namespace gradus

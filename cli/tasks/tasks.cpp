@@ -111,11 +111,4 @@ std::string describe_sizes(const ModelDescription& model) {
                      config.dropout, config.pre_norm ? "pre" : "post");
 }
 
-// The FNV-1a hash, with the length mixed in so that "ab", "c" differs from "a", "bc".
-std::uint64_t fingerprint(std::string_view text, std::uint64_t so_far) {
-  std::uint64_t hash = Random(so_far).fork(text.size()).next();
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
-
 }  // namespace gradus

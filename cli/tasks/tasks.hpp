@@ -76,7 +76,4 @@ void use_threads(const Arguments& arguments);
 
 std::string describe_sizes(const ModelDescription& model);
 
-// A number that changes when the text does. Pass the last result to cover several texts.
-std::uint64_t fingerprint(std::string_view text, std::uint64_t so_far = 0);
-
 }  // namespace gradus

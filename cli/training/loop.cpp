@@ -67,23 +67,31 @@ const Progress& TrainingLoop::run() {
       if (plan_.replaces) note("Until this run finishes, the folder's model is still the old one.");
       throw Exit{128 + stop_signal};
     }
-    // Replacing an older model takes a moment in which neither is whole, so be ready to resume.
-    if (plan_.replaces) save();
+    save();  // so that if one of the next three fails, the work is not lost
     save_best(true);
     save_tensors(progress_.history.tensors(), history_path(folder_));
     save_plan(checkpoint_path(folder_), plan_, true);
   } catch (const Error& error) {
-    if (saved_step_ == 0 && (plan_.replaces || !holds_model(folder_))) {
-      std::remove(checkpoint_path(folder_).c_str());  // there is nothing to resume
-    } else if (!error.summary.starts_with("training: diverged")) {
-      fail(error.summary, fmt::format("the checkpoint of step {} is intact", saved_step_),
-           "to go on: " + resume_command());
-    }
-    throw;
+    fail_with_advice(error);
   }
   progress_.best.restore(*model_.network);
   model_.network->eval();
   return progress_;
+}
+
+// Adds to an error what has survived it.
+void TrainingLoop::fail_with_advice(const Error& error) {
+  if (saved_step_ == 0) std::remove(checkpoint_path(folder_).c_str());  // nothing to resume
+  const bool diverged = error.summary.starts_with("training: diverged");
+  if (diverged && progress_.best.step > 0 && !plan_.replaces) {
+    save_best(false);
+    fail(error.summary,
+         fmt::format("{} keeps the best weights, of step {}", folder_, progress_.best.step),
+         error.hint);
+  }
+  if (diverged || saved_step_ == 0) throw error;
+  fail(error.summary, fmt::format("the checkpoint of step {} is intact", saved_step_),
+       "to go on: " + resume_command());
 }
 
 void TrainingLoop::take_steps() {
@@ -128,8 +136,9 @@ void TrainingLoop::validate(ProgressBar& bar) {
   const Index step = trainer_.steps_done;
   const Scores scores = training_.validate(model_);
   const double loss = scores.front().value;
-  if (!std::isfinite(loss)) {
-    fail("training", fmt::format("diverged at step {}: the validation loss is {}", step, loss),
+  // Ten times the loss of a model that knows nothing is no bad patch to recover from.
+  if (!(loss <= 10 * std::max(progress_.history.losses.front(), 1.0))) {
+    fail("training", fmt::format("diverged at step {}: the validation loss is {:.3g}", step, loss),
          "try a lower learning rate");
   }
   const bool is_best = progress_.best.step == 0 || loss <= progress_.best_loss;

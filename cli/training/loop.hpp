@@ -26,6 +26,7 @@ class TrainingLoop {
  private:
   using Clock = std::chrono::steady_clock;
 
+  [[noreturn]] void fail_with_advice(const Error& error);
   void take_steps();
   void take_snapshot_if_due();
   void validate(ProgressBar& bar);
