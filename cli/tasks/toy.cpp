@@ -80,14 +80,23 @@ void show_toy_result(const Model& model) {
   show_attention(model, examples.back().source, answer);
 }
 
+// A wider or a deeper model needs smaller steps.
+TrainingOptions toy_recipe(const ModelConfig& config) {
+  TrainingOptions options = toy_training_options();
+  const double growth = config.d_model * config.decoder_layers * 1.0 / toy_model_config().d_model;
+  options.learning_rate /= std::max(growth, 1.0);
+  return options;
+}
+
 Training prepare_toy(const std::string& name, const Arguments& arguments) {
   const Index longest = arguments.integer("--max-length", ToyTask().max_length, 5, 256);
+  const ModelConfig config = chosen_sizes(arguments, toy_model_config());
   Training training{.model = {.task = name,
                               .architecture = chosen_architecture(arguments),
-                              .config = chosen_sizes(arguments, toy_model_config()),
+                              .config = config,
                               .longest_source = longest,
                               .longest_target = longest},
-                    .options = chosen_recipe(arguments, toy_training_options()),
+                    .options = chosen_recipe(arguments, toy_recipe(config)),
                     .show_result = show_toy_result,
                     .example_input = "3 7 4",
                     .keep_snapshots = true};

@@ -47,11 +47,12 @@ std::vector<Example> ToyTask::held_out(Index count, std::uint64_t seed) const {
   return examples;
 }
 
+// Pre-norm and lower rates learn the tasks too, but smear the anti-diagonal over its neighbours.
 ModelConfig toy_model_config() {
-  return {.vocabulary = toy_vocabulary, .d_model = 32, .heads = 1, .d_ff = 64, .pre_norm = true};
+  return {.vocabulary = toy_vocabulary, .d_model = 32, .heads = 1, .d_ff = 64};
 }
 
-TrainingOptions toy_training_options() { return {.steps = 2000, .learning_rate = 5e-3}; }
+TrainingOptions toy_training_options() { return {.steps = 2000, .learning_rate = 1.5e-2}; }
 
 Tokens parse_digits(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
