@@ -36,10 +36,8 @@ TEST_CASE("logits, loss, gradients and ten Adam steps match torch.nn.Transformer
   const Batch batch{to(torch.at("source"), int32), to(torch.at("target"), int32),
                     to(torch.at("labels"), int32)};
 
-  // Nothing reads the logits at the target's padding, and only PyTorch masks it from itself.
-  const Tensor real = unsqueeze(batch.target != padding_token, -1);
   const Tensor logits = model(batch.source, batch.target);
-  CHECK(distance(logits * real, torch.at("logits") * real) < 1e-10);
+  CHECK(distance(logits, torch.at("logits")) < 1e-10);
   const Tensor loss = cross_entropy(logits, batch.labels, {.label_smoothing = 0.1});
   CHECK(distance(loss, torch.at("loss")) < 1e-10);
   loss.backward();
