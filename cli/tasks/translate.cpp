@@ -13,7 +13,6 @@
 namespace gradus {
 namespace {
 
-
 const Option tokenize_option = {"--tokenize", "NAME",
                                 "BLEU's words: 13a (the default), none, zh (Chinese) or char"};
 

@@ -81,15 +81,16 @@ const Progress& TrainingLoop::run() {
 
 // Adds to an error what has survived it.
 void TrainingLoop::fail_with_advice(const Error& error) {
-  if (saved_step_ == 0) std::remove(checkpoint_path(folder_).c_str());  // nothing to resume
   const bool diverged = error.summary.starts_with("training: diverged");
+  const bool resumable = saved_step_ > 0 && !diverged;  // it would only diverge again
+  if (!resumable) std::remove(checkpoint_path(folder_).c_str());
   if (diverged && progress_.best.step > 0 && !plan_.replaces) {
     save_best(false);
     fail(error.summary,
          fmt::format("{} keeps the best weights, of step {}", folder_, progress_.best.step),
          error.hint);
   }
-  if (diverged || saved_step_ == 0) throw error;
+  if (!resumable) throw error;
   fail(error.summary, fmt::format("the checkpoint of step {} is intact", saved_step_),
        "to go on: " + resume_command());
 }

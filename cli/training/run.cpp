@@ -130,7 +130,7 @@ void train(const TaskKind& kind, const Arguments& typed) {
   check_memory(training.model, plan.shares);
   manual_seed(training.options.seed);
   Model model = make_model(training.model);
-  note(fmt::format("{}; {} parameters\n{} steps at a learning rate of {}, on {} thread{}",
+  note(fmt::format("{}; {} parameters\n{} steps at a learning rate of {:.3g}, on {} thread{}",
                    describe_sizes(model), with_commas(model.network->parameter_count()),
                    with_commas(training.options.steps), training.options.learning_rate,
                    get_num_threads(), get_num_threads() == 1 ? "" : "s"));

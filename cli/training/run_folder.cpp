@@ -63,9 +63,12 @@ void check_free(const std::string& folder, const Arguments& arguments) {
   }
 }
 
-FolderLock::FolderLock(const std::string& folder) : folder_(folder) {
+FolderLock::FolderLock(const std::string& folder) {
+  for (fs::path path = folder; !path.empty() && !fs::exists(path); path = path.parent_path()) {
+    made_.push_back(path);
+  }
   std::error_code error;
-  made_ = fs::create_directories(folder, error);
+  fs::create_directories(folder, error);
   if (error) fail(folder, "cannot be made a folder: " + error.message());
   descriptor_ = open(folder.c_str(), O_RDONLY);
   // Where the file system has no locks, we go on without one.
@@ -77,7 +80,8 @@ FolderLock::FolderLock(const std::string& folder) : folder_(folder) {
 }
 
 FolderLock::~FolderLock() {
-  if (made_) rmdir(folder_.c_str());  // which works only if the run saved nothing
+  for (const std::string& folder : made_)
+    rmdir(folder.c_str());  // which works only if the run saved nothing
   close(descriptor_);
 }
 

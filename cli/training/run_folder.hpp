@@ -27,8 +27,7 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
 
  private:
-  std::string folder_;
-  bool made_ = false;
+  std::vector<std::string> made_;  // the folder, and then its parents, if they were missing
   int descriptor_ = -1;
 };
 
