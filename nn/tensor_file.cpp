@@ -37,6 +37,18 @@ std::optional<DType> native_dtype(const std::string& type) {
   return type == "I32" ? std::optional(int32) : std::nullopt;
 }
 
+// Filling new memory is mostly waiting for the system to hand out pages, so ask for large ones.
+std::shared_ptr<Storage> fresh_pages(Index size) {
+  constexpr std::align_val_t large_page{2 << 20};
+  if (size < static_cast<Index>(large_page)) return std::make_shared<Storage>(size);
+  const std::shared_ptr<void> owner(::operator new(size, large_page),
+                                    [](void* bytes) { ::operator delete(bytes, large_page); });
+#ifdef MADV_HUGEPAGE
+  madvise(owner.get(), size, MADV_HUGEPAGE);
+#endif
+  return std::make_shared<Storage>(owner.get(), owner);
+}
+
 }  // namespace
 
 TensorFile::TensorFile(std::string path) : path_(std::move(path)) {
@@ -135,7 +147,13 @@ Tensor TensorFile::map(const std::string& name) const {
   const TensorEntry& stored = entry(name);
   const std::optional<DType> dtype = native_dtype(stored.type);
   const Index position = data_begin_ + stored.begin;
-  if (!dtype || position % bytes_of(*dtype) != 0 || stored.end == stored.begin) return read(name);
+  if (!dtype || stored.end == stored.begin) return read(name);
+  if (position % bytes_of(*dtype) != 0) {  // numbers at odd addresses, as in GPT-2's own file
+    const Array copy{fresh_pages(stored.end - stored.begin), Layout::contiguous(stored.shape),
+                     *dtype};
+    read_bytes(copy.storage->bytes, position, stored.end - stored.begin);
+    return Tensor(copy);
+  }
 
   const Index lead = position % sysconf(_SC_PAGESIZE);  // a mapping starts where a page does
   const Index size = lead + stored.end - stored.begin;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "autograd/kernels/decoding.hpp"
+
 namespace gradus {
 namespace {
 
@@ -15,24 +17,34 @@ double score_of(double log_probability, Index length, const BeamOptions& search)
   return log_probability / std::pow(static_cast<double>(length), search.length_penalty);
 }
 
+// The likeliest few next tokens of each draft, row after row. No other token can get into a beam.
+struct Shortlist {
+  Index per_row;
+  Tokens tokens;
+  std::vector<double> log_probabilities;
+};
+
+Shortlist shortlist_of(const Tensor& log_probabilities, Index count) {
+  const Index per_row = std::min(count, log_probabilities.size(1));
+  const Tensor tokens(kernels::top_k(log_probabilities.array(), per_row));
+  return {per_row, tokens.ids(), gather(log_probabilities, 1, tokens).values()};
+}
+
 // The `count` likeliest ways to add a token to one of a beam's drafts, the best first. Those drafts
 // are the rows from `first_row` on.
-std::vector<Candidate> best_candidates(const Beam& beam, const Tensor& log_probabilities,
-                                       Index first_row, Index count) {
+std::vector<Candidate> best_candidates(const Beam& beam, const Shortlist& next, Index first_row,
+                                       Index count) {
   std::vector<Candidate> best;
-  double to_beat = -INFINITY;
-  for (Index i = 0; i < std::ssize(beam.running); ++i) {
-    const Index row = first_row + i;
-    const std::vector<double> next = select(log_probabilities, 0, row).values();
-    const double so_far = beam.running[i].log_probability;
-    for (int token = 0; token < std::ssize(next); ++token) {
-      const double total = so_far + next[token];
-      if (total <= to_beat) continue;
+  best.reserve(count + 1);
+  for (Index row = first_row; row < first_row + std::ssize(beam.running); ++row) {
+    const double so_far = beam.running[row - first_row].log_probability;
+    for (Index i = row * next.per_row; i < (row + 1) * next.per_row; ++i) {
+      const double total = so_far + next.log_probabilities[i];
+      if (total <= (std::ssize(best) < count ? -INFINITY : best.back().log_probability)) break;
       check_score(total);
       const auto worse = [&](const Candidate& other) { return other.log_probability < total; };
-      best.insert(std::find_if(best.begin(), best.end(), worse), {{row, token}, total});
+      best.insert(std::find_if(best.begin(), best.end(), worse), {{row, next.tokens[i]}, total});
       if (std::ssize(best) > count) best.pop_back();
-      if (std::ssize(best) == count) to_beat = best.back().log_probability;
     }
   }
   if (best.empty() && beam.finished.empty()) check_score(-INFINITY);
@@ -43,21 +55,22 @@ std::vector<Candidate> best_candidates(const Beam& beam, const Tensor& log_proba
 std::vector<Continuation> advance(Beam& beam, const std::vector<Candidate>& candidates,
                                   const Drafts& drafts, int end, const BeamOptions& search) {
   std::vector<Continuation> steps;
+  steps.reserve(search.beams);
   beam.running.clear();
   for (Index rank = 0; rank < std::ssize(candidates) && std::ssize(steps) < search.beams; ++rank) {
     const auto [step, log_probability] = candidates[rank];
     const Draft& draft = drafts[step.row];
-    Hypothesis hypothesis{draft.answer(), log_probability,
-                          score_of(log_probability, draft.written + 1, search)};
-    if (step.token != end) hypothesis.tokens.push_back(step.token);
+    const double score = score_of(log_probability, draft.written + 1, search);
 
     if (step.token != end && !draft.at_last_token()) {
-      beam.running.push_back(hypothesis);
+      beam.running.push_back({{}, log_probability, score});
       steps.push_back(step);
     } else if (rank < search.beams) {
-      const auto worse = [&](const Hypothesis& other) { return other.score < hypothesis.score; };
+      Tokens answer = draft.answer();
+      if (step.token != end) answer.push_back(step.token);
+      const auto worse = [&](const Hypothesis& other) { return other.score < score; };
       beam.finished.insert(std::find_if(beam.finished.begin(), beam.finished.end(), worse),
-                           hypothesis);
+                           {answer, log_probability, score});
     }
   }
   return steps;
@@ -91,18 +104,18 @@ std::vector<Hypothesis> beam_search(const SequenceModel& model, const std::vecto
                                     Caller) {
   check_search(search);
   const int end = model.conventions().end;
+  const Index wanted = 2 * search.beams;  // since each draft may offer an end token
   std::vector<Beam> beams(inputs.size(), {.running = {Hypothesis()}, .finished = {}});
 
   for_each_batch(model, inputs, options, [&](Drafts& drafts) {
     for (Index width = 1; drafts.size() > 0; width = search.beams) {  // rows for each input
       const Tensor log_probabilities = drafts.restricted(log_softmax(drafts.next_logits()));
+      const Shortlist next = shortlist_of(log_probabilities, wanted);
 
       std::vector<Continuation> unfinished;
       for (Index row = 0; row < drafts.size(); row += width) {
         Beam& beam = beams[drafts[row].input];
-        // Twice as many as we keep, since each draft may offer an end token.
-        const std::vector<Candidate> candidates =
-            best_candidates(beam, log_probabilities, row, 2 * search.beams);
+        const std::vector<Candidate> candidates = best_candidates(beam, next, row, wanted);
         std::vector<Continuation> steps = advance(beam, candidates, drafts, end, search);
         if (is_over(beam, drafts[row].limit, search)) continue;
 

@@ -17,7 +17,7 @@ struct Hypothesis {
 
 // The state of one input's search. Both lists have the best first.
 struct Beam {
-  std::vector<Hypothesis> running;
+  std::vector<Hypothesis> running;  // without their tokens, which are in the Drafts
   std::vector<Hypothesis> finished;
 };
 

@@ -1,9 +1,7 @@
 #include "transformer/cache.hpp"
 
-#include <algorithm>
-
+#include "autograd/kernels/decoding.hpp"
 #include "autograd/kernels/kernels.hpp"
-#include "autograd/kernels/threads.hpp"
 
 namespace gradus {
 namespace {
@@ -23,8 +21,8 @@ Array with_room(const Shape& shape, Index room, DType dtype) {
   return whole.view(whole.layout.sliced(2, 0, shape[2]));
 }
 
-Array part(const Array& x, int axis, Index begin, Index end) {
-  return x.view(x.layout.sliced(axis, begin, end));
+Array positions_of(const Array& x, Index begin, Index end) {
+  return x.view(x.layout.sliced(2, begin, end));
 }
 
 Tensor kept_rows(const Tensor& x, const std::vector<int>& rows) {
@@ -37,11 +35,7 @@ Tensor kept_rows(const Tensor& x, const std::vector<int>& rows) {
   if (room_in(x) == 0 || x.needs_grad()) return embedding(x, ids);
   check_ids("cache", ids, x.size(0));
   const Array kept = with_room(x.shape().with(0, count), room_in(x), x.dtype());
-  parallel_for(count, x.numel() / x.size(0), [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      kernels::copy(part(x.array(), 0, rows[i], rows[i] + 1), part(kept, 0, i, i + 1));
-    }
-  });
+  kernels::copy_rows_of_heads(x.array(), rows, kept);
   return Tensor(kept);
 }
 
@@ -70,9 +64,9 @@ Tensor extended(Tensor earlier, const Tensor& latest) {
     joined.layout.shape[2] = length;
   } else {
     joined = with_room(latest.shape().with(2, length), length + length / 4 + 16, latest.dtype());
-    kernels::copy(earlier.array(), part(joined, 2, 0, before));
+    kernels::copy(earlier.array(), positions_of(joined, 0, before));
   }
-  kernels::copy(latest.array(), part(joined, 2, before, length));
+  kernels::copy(latest.array(), positions_of(joined, before, length));
   return Tensor(joined);
 }
 

@@ -4,7 +4,9 @@ namespace gradus {
 
 std::vector<Tokens> greedy_decode(const SequenceModel& model, const std::vector<Tokens>& inputs,
                                   const DecodingOptions& options, Caller) {
-  const auto likeliest = [](const Tensor& logits, const Draft&) { return argmax(logits).ids()[0]; };
+  const auto likeliest = [](const Tensor& logits, const Drafts&) {
+    return argmax(logits, -1).ids();
+  };
   return decode_with(likeliest, model, inputs, options);
 }
 
@@ -16,12 +18,13 @@ std::vector<Tokens> decode_with(const Picker& pick, const SequenceModel& model,
   for_each_batch(model, inputs, options, [&](Drafts& drafts) {
     while (drafts.size() > 0) {
       const Tensor logits = drafts.restricted(drafts.next_logits());  // [drafts, vocabulary]
+      const Tokens picked = pick(logits, drafts);
+      check_picks(logits, picked);
 
       std::vector<Continuation> unfinished;  // the others leave the batch
       for (Index row = 0; row < drafts.size(); ++row) {
         const Draft& draft = drafts[row];
-        const int token = pick(select(logits, 0, row), draft);
-        check_score(logits.at({row, token}));
+        const int token = picked[row];
         if (token == end) continue;
 
         answers[draft.input].push_back(token);

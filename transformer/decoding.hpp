@@ -14,8 +14,8 @@ namespace gradus {
 std::vector<Tokens> greedy_decode(const SequenceModel& model, const std::vector<Tokens>& inputs,
                                   const DecodingOptions& options = {}, Caller = {});
 
-// The same loop with a rule of your own, which picks a token from one draft's logits [vocabulary].
-using Picker = std::function<int(const Tensor& logits, const Draft& draft)>;
+// The same loop with a rule of your own, which picks a token for each row of the logits.
+using Picker = std::function<Tokens(const Tensor& logits, const Drafts& drafts)>;
 std::vector<Tokens> decode_with(const Picker& pick, const SequenceModel& model,
                                 const std::vector<Tokens>& inputs,
                                 const DecodingOptions& options = {}, Caller = {});

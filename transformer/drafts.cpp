@@ -36,6 +36,12 @@ Draft first_draft(const Conventions& conventions, const std::vector<Tokens>& inp
   return {.input = input, .tokens = tokens, .limit = limit};
 }
 
+Draft continued(const Draft& draft, int token) {
+  Tokens tokens(draft.tokens.size() + 1, token);
+  std::copy(draft.tokens.begin(), draft.tokens.end(), tokens.begin());
+  return {draft.input, std::move(tokens), draft.written + 1, draft.limit};
+}
+
 // Sources may be padded, but drafts all have to be of one length. `drafts` is sorted by length.
 std::vector<std::vector<Draft>> cut_into_batches(std::vector<Draft> drafts, Index batch_size) {
   std::vector<std::vector<Draft>> batches;
@@ -82,12 +88,11 @@ void Drafts::continue_with(const std::vector<Continuation>& continuations) {
   for (const Draft& draft : drafts_) drafts_per_input += draft.input == drafts_[0].input ? 1 : 0;
 
   std::vector<Draft> longer;
+  longer.reserve(continuations.size());
   std::vector<int> rows;
   std::vector<int> sources;  // which of the inputs that were left are left still
   for (const auto [row, token] : continuations) {
-    longer.push_back(drafts_[row]);
-    longer.back().tokens.push_back(token);
-    ++longer.back().written;
+    longer.push_back(continued(drafts_[row], token));
     rows.push_back(static_cast<int>(row));
     const auto source = static_cast<int>(row / drafts_per_input);
     if (sources.empty() || sources.back() != source) sources.push_back(source);
@@ -135,6 +140,11 @@ void for_each_batch(const SequenceModel& model, const std::vector<Tokens>& input
   };
   if (threads > 1) return run_tasks(std::ssize(batches), run_batch);
   for (Index i = 0; i < std::ssize(batches); ++i) run_batch(i);
+}
+
+void check_picks(const Tensor& logits, const Tokens& picked) {
+  const Tensor ids = token_ids(picked, {logits.size(0), 1});
+  for (const double score : gather(logits, 1, ids).values()) check_score(score);
 }
 
 void check_score(double score) {

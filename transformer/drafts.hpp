@@ -70,5 +70,6 @@ void for_each_batch(const SequenceModel& model, const std::vector<Tokens>& input
 
 // Throws unless the score of the token about to be written is a finite number.
 void check_score(double score);
+void check_picks(const Tensor& logits, const Tokens& picked);  // the same for each row
 
 }  // namespace gradus

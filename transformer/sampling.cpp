@@ -86,8 +86,13 @@ std::vector<Tokens> sample(const SequenceModel& model, const std::vector<Tokens>
     for (const int token : input) stream = stream.fork(token);
     streams.push_back(stream);
   }
-  const auto draw = [&](const Tensor& logits, const Draft& draft) {
-    return token_at(sampling_probabilities(logits, sampling), streams[draft.input].uniform());
+  const auto draw = [&](const Tensor& logits, const Drafts& drafts) {
+    Tokens drawn(drafts.size());
+    for (Index row = 0; row < drafts.size(); ++row) {
+      const double point = streams[drafts[row].input].uniform();
+      drawn[row] = token_at(sampling_probabilities(select(logits, 0, row), sampling), point);
+    }
+    return drawn;
   };
   return decode_with(draw, model, inputs, options);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "autograd/kernels/few_rows.hpp"
 #include "autograd/kernels/simd.hpp"
 
 namespace gradus::kernels {
@@ -83,6 +84,10 @@ template <class T>
 void gemm(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, GemmOptions<T> options) {
   if (c.rows == 0 || c.columns == 0) return;
   static const bool tiles_pay = lanes<T> > 1 && blas_has_small_kernels();
+  if (tiles_pay && !options.add && has_few_rows(a, b)) {
+    gemm_of_few_rows(a, b, c, options.scale);
+    return add_bias(options.bias, c);
+  }
   if (tiles_pay && c.rows > 1 && a.columns > 0) return gemm_in_tiles(a, b, c, options);
   blas_gemm(a, b, c, options.add, options.scale);
   add_bias(options.bias, c);

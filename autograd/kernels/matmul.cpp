@@ -1,5 +1,6 @@
 // Batched matrix products: one gemm for each matrix in the batch.
 #include <algorithm>
+#include <vector>
 
 #include "autograd/kernels/matrices.hpp"
 #include "autograd/kernels/threads.hpp"
@@ -9,12 +10,30 @@ namespace {
 
 constexpr Index products_per_addition = 8;  // gemm is this much quicker than an elementwise loop
 
+// One row by a large matrix only waits for memory, which comes fastest in long runs. So each thread
+// takes a band of whole rows of b, and their results are added up.
+template <class T>
+void multiply_row_in_bands(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
+                           const T* bias, Index bands) {
+  const Array memory = Array::empty({bands, c.columns}, sizeof(T) == 4 ? float32 : float64);
+  const Matrix<T> parts = matrix_of<T>(memory);
+  run_tasks(bands, [&](Index band) {
+    const Index begin = b.rows * band / bands;
+    const Index end = b.rows * (band + 1) / bands;
+    gemm(a.some_columns(begin, end), b.some_rows(begin, end), parts.some_rows(band, band + 1));
+  });
+  std::vector<T> ones(bands, 1);
+  gemm({ones.data(), 1, bands, bands, 1}, parts, c, {.bias = bias});
+}
+
 // A single product is split between threads along the longer side of its result.
 template <class T>
 void multiply_one(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, const T* bias) {
   const Index work = a.columns * (c.rows * c.columns / products_per_addition + c.columns);
   if (threads_for(work) == 1) {
     gemm(a, b, c, {.bias = bias});
+  } else if (c.rows == 1 && b.by_rows()) {
+    multiply_row_in_bands(a, b, c, bias, threads_for(work));
   } else if (c.rows >= c.columns) {
     parallel_for(c.rows, work / c.rows, [&](Index begin, Index end) {
       gemm(a.some_rows(begin, end), b, c.some_rows(begin, end), {.bias = bias});

@@ -1,5 +1,6 @@
 // Which way gemm goes depends on the CPU, so the tiles are tested by name.
 #include "autograd/autograd.hpp"
+#include "autograd/kernels/few_rows.hpp"
 #include "autograd/kernels/matrices.hpp"
 #include "tests/test.hpp"
 
@@ -39,4 +40,23 @@ TEST_CASE("a product in tiles equals one call of BLAS, for any strides, scale an
     CAPTURE(round, rows, inner, columns);
     CHECK(max(abs(tiled - (whole + bias))).item() < (dtype == float32 ? 1e-4 : 1e-12));
   }
+}
+
+TEST_CASE("each way of multiplying a few rows by a large matrix equals one call of BLAS") {
+  Random random(4);
+  manual_seed(4);
+  const Index rows = GENERATE(2, 5, 8, 9, 33);
+  const bool by_rows = GENERATE(true, false) && rows <= 8;
+  const Index inner = 140 + random.integer(200);
+  const Index columns = 4000 + random.integer(100);
+  const Tensor a = window(rows, inner, float32, true, random);
+  const Tensor b = window(inner, columns, float32, by_rows, random);
+  const Tensor found = window(rows, columns, float32, true, random);
+  const Tensor whole = clone(found);
+
+  const auto matrix = [](const Tensor& x) { return kernels::matrix_of<float>(x.array()); };
+  REQUIRE(kernels::has_few_rows(matrix(a), matrix(b)));
+  kernels::blas_gemm<float>(matrix(a), matrix(b), matrix(whole), false, 0.5);
+  kernels::gemm_of_few_rows<float>(matrix(a), matrix(b), matrix(found), 0.5);
+  CHECK(max(abs(found - whole)).item() < 1e-4);
 }
