@@ -89,7 +89,9 @@ class Decoder:
             layer = f"decoder.layers.{i}."
             normed = self.norm(layer + "self_residual.norm", x)
             new = self.keys_and_values(layer + "self_attention", normed)
-            cache[i] = [torch.cat(p, 2) for p in zip(cache[i], new, strict=True)] if position else new
+            cache[i] = (
+                [torch.cat(p, 2) for p in zip(cache[i], new, strict=True)] if position else new
+            )
             x = x + self.attend(layer + "self_attention", normed, cache[i])
             # As in Gradus, the beams of a sentence share its keys and values.
             normed = self.norm(layer + "cross_residual.norm", x)

@@ -125,7 +125,9 @@ def measure(name: str, folder: Path, tokens: int) -> list[float]:
         first = run([programs / "gradus", "predict", folder, SHORT_TEXT, "--max-tokens", 1])[0]
         _, line, peak = run([programs / "gradus-bench-generation", folder, LONG_TEXT, tokens])
     else:
-        first, line, peak = run([sys.executable, __file__, folder, "--tokens", tokens, "--be", name])
+        first, line, peak = run(
+            [sys.executable, __file__, folder, "--tokens", tokens, "--be", name]
+        )
     load, prompt, whole = map(float, line.split())
     weights = (folder / "model.safetensors").stat().st_size
     return [first, load, prompt, (tokens - 1) / (whole - prompt), peak / weights]
@@ -152,7 +154,9 @@ def main() -> None:
     converted = converted_folder(options.folder)
     if "ctranslate2" in names and not converted.exists():
         converter = Path(sys.executable).with_name("ct2-transformers-converter")
-        subprocess.run([converter, "--model", options.folder, "--output_dir", converted], check=True)
+        subprocess.run(
+            [converter, "--model", options.folder, "--output_dir", converted], check=True
+        )
 
     rounds = [
         {name: measure(name, options.folder, options.tokens) for name in names}
