@@ -113,7 +113,8 @@ int main() {
   const Batch batch = make_batch({example});
   const std::vector<std::string> source = digit_labels(batch.source.ids());
   const std::vector<std::string> target = digit_labels(batch.target.ids());
-  const HeatMapOptions self_map{"the decoder's self-attention", target, target};
+  const HeatMapOptions self_map{
+      .title = "the decoder's self-attention", .rows = target, .columns = target, .high = 1};
   const Tensor peeks = weights_of(cheat, batch, "self_attention");
   draw(heat_map(peeks, self_map));
   const double on_next = sum(slice(slice(peeks, 0, 0, 5), 1, 1, 6) * eye(5)).item() / 5;
@@ -149,7 +150,9 @@ int main() {
         honest_accuracy);
   const Tensor looks = weights_of(honest, batch, "self_attention");
   const Tensor fetches = weights_of(honest, batch, "cross_attention");
-  draw_beside({heat_map(looks, self_map), heat_map(fetches, {"cross-attention", target, source})});
+  draw(heat_map(looks, self_map));
+  draw(heat_map(fetches,
+                {.title = "cross-attention", .rows = target, .columns = source, .high = 1}));
   claim(near(looks * Mask::causal(6).grid(), looks),
         "Self-attention gives the future no weight, so the digits must come from the source.");
   say("The loss could not tell these two models apart. Always test a decoder by letting it run "

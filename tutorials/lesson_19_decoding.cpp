@@ -166,10 +166,11 @@ int main() {
     return sample(real, {{cats}}, {},
                   {.max_tokens = 100, .use_cache = use_cache, .adjust = never_end});
   };
-  const std::vector<Tokens> slowly = write(false);
-  claim(near(queries, 5050), "Without the cache, self-attention handles {} queries.", queries);
   const std::vector<Tokens> quickly = write(true);
-  claim(near(queries, 100) && quickly == slowly, "With it, {}, and it writes the very same tokens.",
+  claim(near(queries, 100), "With the cache, the decoder's self-attention handles {} queries.",
+        queries);
+  const std::vector<Tokens> slowly = write(false);
+  claim(near(queries, 5050) && slowly == quickly, "Without it, {}, to write the very same tokens.",
         queries);
 
   return finish({

@@ -88,8 +88,8 @@ int main() {
   const std::string unseen = german(623);
   const Tokenizer by_word = train_tokenizer(texts, {.kind = TokenizerKind::words});
   const Tokenizer by_letter = train_tokenizer(texts, {.kind = TokenizerKind::characters});
-  say("First the text must become tokens. What does that is a tokenizer, and there are two easy "
-      "ones.");
+  say("First the text must become tokens. That is the job of a tokenizer. There are two easy "
+      "kinds.");
   claim(
       by_word.encode(unseen) == Tokens{by_word.special().unknown},
       "A token for each word makes a vocabulary of {}, yet the held-out {} is not in it. The model "
@@ -114,7 +114,7 @@ int main() {
   say(R"(
     The library starts from the 256 bytes in which all text is stored, so nothing is ever unknown.
     We let it make {} merges on our training text, both languages together. The sign ␣ is a space,
-    which belongs to the word after it.)",
+    which belongs to the word after it; the first word is given one too.)",
       size - 256 - first_symbol);
   const auto pieces = [&](const std::string& text) {
     return tokenizer.labels(tokenizer.encode(text));
@@ -135,7 +135,7 @@ int main() {
     (n % 7 != 0 ? training : held_out).push_back(example);
   }
   say(R"(
-    From here on it is lesson 17 again, with one difference. We have only {} examples and go through
+    From here on it is the training of lesson 18, with one addition. We have only {} examples and go through
     them many times, so the model could overfit. The paper's guard against that is dropout: in
     training, a random tenth of the elements of the embeddings and of each sublayer's result are set
     to 0, so that the model cannot lean on any one. The rest are divided by 0.9 to make up for it.)",
@@ -149,6 +149,7 @@ int main() {
   Trainer(model, {.steps = 1000, .learning_rate = 0.01, .seed = seed()})
       .run(shuffled_task(training, 32, seed()));
   model.eval();  // turns dropout off
+  say("After 1000 steps we turn dropout off, and ask for some held-out numbers:");
   for (const int n : {21, 98, 112, 350, 623, 987}) {
     const Tokens answer = greedy_decode(model, {tokenizer.encode(english(n))})[0];
     table_row("{:<28}→  {}", english(n), tokenizer.decode(answer));
