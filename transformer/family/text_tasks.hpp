@@ -38,7 +38,8 @@ struct Masking {
 Batch masked_batch(std::vector<Tokens> sentences, const Masking& masking, Random& random,
                    Caller = {});
 
-// Pass after pass over the sentences, with other tokens chosen each time.
+// Pass after pass over the sentences, in batches of similar length, with other tokens chosen each
+// time.
 Task masked_task(const std::vector<Tokens>& sentences, const Masking& masking, Index batch_size,
                  std::uint64_t seed = 0, Caller = {});
 
