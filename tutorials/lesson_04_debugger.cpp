@@ -140,7 +140,8 @@ int main() {
         "leave the debugger.");
 
   return finish({
-      .read = "sqrt() in autograd/ops/functions.cpp, to see the division by 0.",
+      .read = "sqrt() in autograd/ops/functions.cpp, to see the division by 0. docs/debugging.md "
+              "has all the commands, and shows how to debug in an editor.",
       .breakpoint = "gradus::sqrt",
       .look_at = "`print x`, then `up` to see the line that called it, and its variables.",
       .try_this =

@@ -158,11 +158,8 @@ class Shared:
                 ["SequenceModel::operator()", "Transformer::forward", "Transformer::encode"],
             )
             self.check_steps(
-                self.stacks(["break gradus::Residual::before", "run"], 12),
-                [
-                    "MultiHeadAttention::operator()",
-                    "Linear::operator()",
-                ],
+                self.stacks(["break gradus::EncoderLayer::operator()", "run"], 12),
+                ["Residual::before", "MultiHeadAttention::operator()", "Linear::operator()"],
             )
             self.check_steps(
                 self.stacks(["break gradus::MultiHeadAttention::attend", "run"], 8),
@@ -219,6 +216,9 @@ class Gdb(Shared.Claims):
 
     def arguments(self, commands: list[str], folder: Path) -> list[str]:
         return ["--gdb", "-nx", "-batch", *(word for line in commands for word in ("-ex", line))]
+
+    def test_finish_shows_the_tensor_that_is_returned(self) -> None:
+        self.expect("break product", "run", ("finish", "from multiply", "[10, 21]"))
 
     def test_an_uncaught_error_stops_in_the_op(self) -> None:
         self.expect(

@@ -75,7 +75,7 @@ def first_non_finite(x: Numbers) -> str:
 
 def forward_lines(node: Node) -> str:
     def quote(file: str, number: int) -> str:
-        source = printable(linecache.getline(file, number).strip())
+        source = printable(linecache.getline(file, number).partition("  //")[0].strip())
         return f"\n  forward {Path(file).name}:{number}  {source}"
 
     return "".join(quote(line.file, line.number) for line in node.lines())

@@ -19,6 +19,8 @@ from gradus_decoder import C_TYPES, MODULE, Tensor  # noqa: E402
 from gradus_memory import Garbage, Object, Problem, Type  # noqa: E402
 from gradus_text import describe, holds_numbers, is_ours, read_numbers  # noqa: E402
 
+# What `finish` returns is gdb's own copy, which has no address. We give it this one.
+COPY_ADDRESS = 2**62
 REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 
 
@@ -87,7 +89,11 @@ class Watch(gdb.Breakpoint):
 class Gdb:
     """What gradus_memory.Debugger asks for."""
 
+    copy = b""  # see COPY_ADDRESS
+
     def read(self, address: int, size: int) -> bytes:
+        if 0 <= address - COPY_ADDRESS <= len(self.copy) - size:
+            return self.copy[address - COPY_ADDRESS :][:size]
         try:
             return bytes(gdb.selected_inferior().read_memory(address, size))
         except (gdb.error, OverflowError):
@@ -99,9 +105,11 @@ class Gdb:
     def wrap(self, value: gdb.Value) -> Object:
         if value.type.strip_typedefs().code in REFERENCES:
             value = value.referenced_value()
-        if value.address is None:
-            raise Problem("that value does not lie in memory")
         kind = GdbType(value.type)
+        if value.address is None:
+            data = value.cast(gdb.lookup_type("unsigned char").array(kind.size - 1))
+            self.copy = bytes(int(data[i]) for i in range(kind.size))
+            return Object(self, kind, COPY_ADDRESS)
         if kind.derives_from(MODULE):
             with suppress(gdb.error):
                 kind = GdbType(value.dynamic_type)
@@ -222,10 +230,12 @@ def find_printer(value: gdb.Value) -> Printer | PanePrinter | None:
 class Command(gdb.Command):
     def __init__(self, name: str, action: Callable[[str], None]) -> None:
         self.__doc__ = action.__doc__
-        self.action = action
+        self.name, self.action = name, action
         super().__init__(name, gdb.COMMAND_USER, gdb.COMPLETE_EXPRESSION)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
+        if self.name.startswith("break"):
+            self.dont_repeat()  # at an empty line
         try:
             self.action(argument.strip())
         except (Problem, gdb.error) as problem:
@@ -247,3 +257,4 @@ gdb.events.exited.connect(lambda event: commands.after_exit(hasattr(event, "exit
 gdb.events.stop.connect(after_stop)
 gdb.execute(f"skip -rfunction '{PLUMBING}'", to_string=True)
 gdb.execute("set print thread-events off")
+gdb.execute("set filename-display basename")

@@ -82,7 +82,7 @@ class Lldb:
         if value.type.IsReferenceType():
             value = value.Dereference()
         if value.GetLoadAddress() == lldb.LLDB_INVALID_ADDRESS:
-            raise Problem("that value does not lie in memory")
+            raise Problem("lldb cannot read this value; print the variable that it goes into")
         return Object(self, LldbType(value.type), value.GetLoadAddress())
 
     def evaluate(self, expression: str, up: int = 0) -> Object:
@@ -243,7 +243,8 @@ def __lldb_init_module(session: lldb.SBDebugger, _: dict) -> None:
         "target stop-hook add -P gradus_lldb.AfterStop",
         # gdb's words, which the lessons use. `br` and `break set` keep their meaning.
         "command regex break 's/^((set|list|delete|enable|disable|modify|command)( .*)?)$/"
-        "breakpoint %1/' 's/(.+)/_regexp-break %1/'",
+        "breakpoint %1/' 's/(.+operator)[(][)]$/breakpoint set -r %1[(][)][(]/' "
+        "'s/(.+)/_regexp-break %1/'",
         "command alias br breakpoint",
         "command alias delete breakpoint delete --force",
     ]:
