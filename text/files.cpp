@@ -192,13 +192,16 @@ std::optional<std::string> read_input_line(std::size_t line_number, std::FILE* i
   const std::string where = file_and_line("standard input", line_number);
   std::string line;
   int byte = std::getc(input);
-  // Two bytes past the limit are enough to refuse the line, even if the last is a "\r".
-  for (; byte != EOF && byte != '\n' && line.size() < max_line_bytes + 2; byte = std::getc(input)) {
+  // One byte past the limit is enough to refuse the line.
+  while (byte != EOF && byte != '\n' && byte != '\r' && line.size() <= max_line_bytes) {
     line += static_cast<char>(byte);
+    byte = std::getc(input);
+  }
+  if (byte == '\r') {  // a line ends with "\r\n", or with "\r" alone
+    if (const int next = std::getc(input); next != '\n') std::ungetc(next, input);
   }
   if (std::ferror(input)) fail(where, std::strerror(errno));
   if (byte == EOF && line.empty()) return std::nullopt;
-  if (line.ends_with('\r')) line.pop_back();
   return checked_text(line, where);
 }
 

@@ -72,7 +72,7 @@ void check_memory(const ModelDescription& description, Index shares) {
 void show_outcome(const Training& training, const Model& model, const Progress& progress,
                   const std::string& folder) {
   fmt::print("\n{}",
-             plot({{model.task, progress.history.losses}},
+             plot({{"", progress.history.losses}},
                   {.title = "Training loss", .x_label = "step", .log_y = true, .height = 9}));
   if (training.show_result) training.show_result(model);
   const std::string earlier =

@@ -206,7 +206,7 @@ TEST_CASE("input past a limit is refused, and input at it is not") {
 }
 
 TEST_CASE("standard input gives each line as it was typed") {
-  std::string bytes = "\uFEFF a  b \r\n\n\xFF\nlast";
+  std::string bytes = "\uFEFF a  b \r\n\r\xFF\rlast";
   std::FILE* input = fmemopen(bytes.data(), bytes.size(), "r");
   CHECK(read_input_line(1, input) == " a  b ");
   CHECK(read_input_line(2, input) == "");
