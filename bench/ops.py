@@ -64,9 +64,9 @@ OPS: dict[str, Callable[[SimpleNamespace], torch.Tensor]] = {
 }
 
 
-def median_milliseconds(work: Callable[[], object]) -> float:
+def median_milliseconds(work: Callable[[], object], seconds: float = 0.01) -> float:
     times: list[float] = []
-    deadline = time.perf_counter() + 0.01
+    deadline = time.perf_counter() + seconds
     while len(times) < 8 or time.perf_counter() < deadline:  # the first three warm up
         start = time.perf_counter()
         work()

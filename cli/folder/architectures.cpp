@@ -5,6 +5,7 @@
 #include "text/terminal.hpp"
 #include "transformer/family/bert.hpp"
 #include "transformer/family/gpt.hpp"
+#include "transformer/family/seq2seq.hpp"
 #include "transformer/model.hpp"
 
 namespace gradus {
@@ -22,10 +23,19 @@ std::unique_ptr<SequenceModel> with_context(const ModelDescription& description)
   return std::make_unique<Network>(description.config, description.context_length);
 }
 
+template <RecurrentCell cell, bool attention>
+std::unique_ptr<SequenceModel> recurrent(const ModelDescription& description) {
+  return std::make_unique<Seq2Seq>(description.config, Seq2SeqOptions{cell, attention});
+}
+
 const std::map<std::string, Builder> architectures = {
     {"transformer", from_config<Transformer>},
     {"gpt", with_context<Gpt>},
     {"bert", with_context<Bert>},
+    {"lstm", recurrent<RecurrentCell::lstm, true>},
+    {"gru", recurrent<RecurrentCell::gru, true>},
+    {"lstm-no-attention", recurrent<RecurrentCell::lstm, false>},
+    {"gru-no-attention", recurrent<RecurrentCell::gru, false>},
 };
 
 void check_within(const char* name, Index value, Index most) {
@@ -67,10 +77,12 @@ void check_description(const ModelDescription& description) {
 }
 
 // One embedding table, and for each layer four attention matrices and two feed-forward ones.
+// A recurrent layer has no feed-forward network, and gates about as large as those four.
 Index rough_parameter_count(const ModelDescription& description) {
   const ModelConfig& config = description.config;
   const Index layers = config.encoder_layers + config.decoder_layers;
-  return config.d_model * (config.vocabulary + layers * (4 * config.d_model + 2 * config.d_ff));
+  const Index d_ff = description.is_recurrent() ? 0 : config.d_ff;
+  return config.d_model * (config.vocabulary + layers * (4 * config.d_model + 2 * d_ff));
 }
 
 }  // namespace gradus

@@ -38,6 +38,11 @@ struct ModelDescription {
   Index steps_trained = 0;
   bool finished = true;  // false while training goes on, or if it was stopped
 
+  bool is_recurrent() const {
+    return architecture.starts_with("lstm") || architecture.starts_with("gru");
+  }
+  bool has_attention() const { return !architecture.ends_with("-no-attention"); }
+
   Tokens encode(std::string_view text) const;  // what the model reads when a user types `text`
   Tokens framed(Tokens tokens) const;  // with the special tokens that BERT or BART expects round it
   std::string decode(const Tokens& tokens) const;

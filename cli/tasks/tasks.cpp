@@ -88,10 +88,24 @@ Index chosen_batch_size(const Arguments& arguments, Index otherwise) {
   return arguments.integer("--batch-size", otherwise, 1, 8192);
 }
 
-Option architecture_option() { return {"--model", "NAME", "transformer (the default)"}; }
+Option architecture_option() {
+  return {"--model", "NAME",
+          "transformer (the default), lstm, gru, lstm-no-attention or gru-no-attention"};
+}
 
 std::string chosen_architecture(const Arguments& arguments) {
-  return arguments.choice("--model", {"transformer"});
+  const ModelDescription model{
+      .architecture = arguments.choice(
+          "--model", {"transformer", "lstm", "gru", "lstm-no-attention", "gru-no-attention"})};
+  const auto refuse = [&](const char* option) {
+    if (arguments.has(option)) fail(option, "does not apply to --model " + model.architecture);
+  };
+  if (model.is_recurrent()) {
+    refuse("--d-ff");
+    refuse("--norm");
+  }
+  if (!model.has_attention()) refuse("--heads");
+  return model.architecture;
 }
 
 Option threads_option() { return {"--threads", "N", "How many cores to use (default: all)"}; }
@@ -106,6 +120,11 @@ std::string describe_sizes(const ModelDescription& model) {
       config.encoder_layers > 0 && config.decoder_layers > 0
           ? fmt::format("{}+{}", config.encoder_layers, config.decoder_layers)
           : std::to_string(config.encoder_layers + config.decoder_layers);
+  if (model.is_recurrent()) {
+    const std::string heads = model.has_attention() ? fmt::format(", heads {}", config.heads) : "";
+    return fmt::format("{}: layers {}, d_model {}{}, dropout {}", model.architecture, layers,
+                       config.d_model, heads, config.dropout);
+  }
   return fmt::format("{}: layers {}, d_model {}, heads {}, d_ff {}, dropout {}, {}-norm",
                      model.architecture, layers, config.d_model, config.heads, config.d_ff,
                      config.dropout, config.pre_norm ? "pre" : "post");

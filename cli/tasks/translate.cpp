@@ -92,6 +92,7 @@ struct TranslationDefaults {
   ModelConfig config;
   Index batch_size;
   TrainingOptions recipe;
+  Index epochs = 15;
 };
 
 TranslationDefaults translation_defaults(Index pairs, Index vocabulary) {
@@ -113,10 +114,20 @@ TranslationDefaults translation_defaults(Index pairs, Index vocabulary) {
                      .weight_decay = 0.15}};
 }
 
-// 15 passes; but more over little data, up to 1,500 steps, and fewer over much, down to 50,000.
-Index suitable_epochs(Index steps_per_epoch) {
+// The classic recurrent model is one layer deep, with one head of attention.
+TranslationDefaults for_recurrent_model(TranslationDefaults defaults) {
+  defaults.config.encoder_layers = defaults.config.decoder_layers = 1;
+  defaults.config.heads = 1;
+  defaults.recipe.learning_rate = 4e-3;
+  defaults.epochs = 6;
+  return defaults;
+}
+
+// The usual number of passes; but more over little data, up to 1,500 steps, and fewer over much,
+// down to 50,000.
+Index suitable_epochs(Index steps_per_epoch, Index usual) {
   const Index fewest = std::min<Index>(1500 / steps_per_epoch, 200);
-  return std::max(fewest, std::clamp<Index>(50'000 / steps_per_epoch, 1, 15));
+  return std::max(fewest, std::clamp<Index>(50'000 / steps_per_epoch, 1, usual));
 }
 
 Training prepare_translation(const Arguments& arguments) {
@@ -135,6 +146,7 @@ Training prepare_translation(const Arguments& arguments) {
   description.tokenizer = shared_tokenizer(corpus, arguments);
   TranslationDefaults defaults =
       translation_defaults(std::ssize(corpus.pairs), description.tokenizer->size());
+  if (description.is_recurrent()) defaults = for_recurrent_model(defaults);
   description.config = chosen_sizes(arguments, defaults.config);
 
   std::vector<Example> examples = corpus.examples(description);
@@ -152,7 +164,8 @@ Training prepare_translation(const Arguments& arguments) {
   LengthBatches batches(std::move(examples), chosen_batch_size(arguments, defaults.batch_size),
                         arguments.seed());
   const Index epoch = batches.steps_per_pass();
-  defaults.recipe.steps = epoch * arguments.integer("--epochs", suitable_epochs(epoch), 1, 10'000);
+  defaults.recipe.steps =
+      epoch * arguments.integer("--epochs", suitable_epochs(epoch, defaults.epochs), 1, 10'000);
   training.options = chosen_recipe(arguments, defaults.recipe);
   training.batches = std::move(batches);
   note(fmt::format("{} tokens in the vocabulary; {} steps to an epoch, and {:.4g} epochs",
@@ -180,7 +193,8 @@ TaskKind translate_task() {
       {"--tokenizer", "NAME", "bpe (pieces of words, the default), words or characters"},
       {"--vocabulary", "N", "The most tokens in it (default for bpe: up to 8,000)"},
       architecture_option()};
-  const Options epochs = {{"--epochs", "N", "Passes over the data (default: about 15)"}};
+  const Options epochs = {
+      {"--epochs", "N", "Passes over the data (default: about 15; 6 if recurrent)"}};
   return {.name = "translate",
           .summary = "Learn to translate from your sentences; the defaults suit their number",
           .examples =
