@@ -189,15 +189,17 @@ int main() {
   for (const Index length : {5, 10, 20}) reverse[length] = race({Toy::reverse, 1, length});
   claim(below(std::max(copy[20].plain, reverse[20].plain), 25),
         "Without attention, long sequences are hopeless in both tasks.");
+  claim(above(reverse[5].attending, 70) && above(reverse[5].transformer, 70),
+        "Short reversals are easy for both models that have attention.");
   claim(above(copy[20].transformer, copy[20].attending),
         "The transformer wins at long copies: it has only to match position with position.");
   claim(above(reverse[20].attending, reverse[20].transformer + 10),
         "At long reversals, recurrence with attention beats the transformer: {:.0f}% to {:.0f}%.",
         reverse[20].attending, reverse[20].transformer);
   say(R"(
-    "One further than last time" comes naturally to a state. The transformer must work out the
-    length and do sums with positions, which takes it more steps, as in lesson 18. So it did not win
-    by learning small tasks sooner. Why, then?)");
+    A state can follow the rule "one further than last time" in either direction. To reverse, the
+    transformer must work out the length and do sums with positions, which takes it more steps, as
+    in lesson 18. So neither is simply the quicker learner. Why did the transformer take over?)");
 
   section("The price of one token at a time");
   say(R"(
@@ -216,7 +218,7 @@ int main() {
   }
   say(R"(
     The GRU does the same arithmetic in every row. But in the first it makes 8 products of 128 rows
-    with U, and in the last 1,024 products of one row, each waiting for the last. The transformer
+    with U, and in the last 1,024 products of one row, each waiting its turn. The transformer
     slows down for another reason: it scores every pair of tokens, so it has more arithmetic to do.
     On one core that is no bargain. But more arithmetic can be shared among the thousands of cores
     of a graphics card, and waiting cannot. That let transformers train on far more text.)");
