@@ -112,8 +112,8 @@ void for_each_batch(const SequenceModel& model, const std::vector<Tokens>& input
     Draft draft = first_draft(conventions, inputs, input, options);
     if (draft.limit > 0) drafts.push_back(std::move(draft));
   }
-  std::stable_sort(drafts.begin(), drafts.end(), [&](const Draft& a, const Draft& b) {
-    return inputs[a.input].size() < inputs[b.input].size();
+  std::sort(drafts.begin(), drafts.end(), [&](const Draft& a, const Draft& b) {
+    return std::pair(inputs[a.input].size(), a.input) < std::pair(inputs[b.input].size(), b.input);
   });
 
   // As in training, a thread takes a batch of its own, if there are enough inputs to go round.

@@ -1,6 +1,7 @@
 #include "autograd/kernels/decoding.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "autograd/kernels/kernels.hpp"
 #include "autograd/kernels/threads.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 template <class T>
 bool beats(T challenger, T holder) {
-  return !(challenger <= holder) && holder == holder;  // NaN is not equal to itself
+  return !(challenger <= holder) && !std::isnan(holder);
 }
 
 // Nearly every number loses to the last of the leaders, so a whole block is tested at once, by a

@@ -45,6 +45,11 @@ InputLine checked_input(const Model& model, const std::string& text, const std::
     fail(where, error.summary.substr(error.summary.find(": ") + 2), error.hint);
   }
   const Index length = std::ssize(tokens);
+  for (const int token : tokens) {  // BART's tokenizer has one token more than its model
+    if (token < model.config.vocabulary) continue;
+    fail(where,
+         fmt::format("has the token {}, for which the model has no vector", model.label(token)));
+  }
   if (model.context_length > 0 && length > model.context_length) {
     fail(where,
          fmt::format("has {} tokens, and the model's context is {}", length, model.context_length),

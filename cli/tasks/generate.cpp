@@ -26,6 +26,13 @@ void continue_texts(const Model& model, const Arguments& arguments) {
   GenerationSettings settings = chosen_generation(arguments, usual_generation(model));
   const auto shown = arguments.has("TEXT") ? printable_lines : printable;  // a line for a line
   answer_each(model, arguments, [&](const std::string& text, const Tokens& prompt) {
+    const Index room = model.context_length - std::ssize(prompt) + 1;
+    if (model.published && settings.max_length == 0 && settings.max_new_tokens > room) {
+      warn(
+          fmt::format("after {} more tokens the context of {} is full: the model then forgets the "
+                      "beginning, and is much slower",
+                      room, model.context_length));
+    }
     TextStream stream(*model.tokenizer, prompt);
     print_now(shown(text));
     generate(*model.network, prompt, settings,
@@ -52,6 +59,11 @@ std::string sample_text(const Model& model, const Tokens& prompt, Index length) 
   Tokens tokens = generate(*model.network, prompt, settings);
   tokens.insert(tokens.begin(), prompt.begin(), prompt.end());
   return printable_lines(model.decode(tokens));
+}
+
+std::string first_line(const std::string& text) {
+  const std::size_t begin = std::min(text.find_first_not_of('\n'), text.size());
+  return text.substr(begin, text.find('\n', begin) - begin);
 }
 
 Training prepare_generation(const Arguments& arguments) {
@@ -102,7 +114,7 @@ Training prepare_generation(const Arguments& arguments) {
   training.show_result = [=](const Model& model) {
     fmt::print("\n{}\n", sample_text(model, opening, 300));
   };
-  training.example_input = description.decode(opening);
+  training.example_input = first_line(description.decode(opening));
   return training;
 }
 

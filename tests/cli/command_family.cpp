@@ -60,6 +60,8 @@ TEST_CASE("the commands take a Hugging Face folder as it is") {
   CHECK_THAT(terminal.gradus("predict" + folder("gpt2") + "'the cat'"), StartsWith("the cat"));
   CHECK_THAT(terminal.gradus("predict" + folder("bert") + "'The [MASK] sat'"),
              StartsWith("The") && EndsWith(" sat\n") && !ContainsSubstring("[MASK]"));
+  CHECK_THAT(terminal.run("predict" + folder("gpt2") + "a --max-tokens 60").err,
+             ContainsSubstring("context of 48 is full"));
   CHECK(terminal.gradus("predict" + folder("bart") + "'the cat sat'").size() > 1);
   for (const char* name : {"gpt2", "bert", "bart"}) {
     CHECK_THAT(terminal.gradus("info" + folder(name)), ContainsSubstring("48 tokens"));
