@@ -19,9 +19,11 @@ const char* stored_type(DType dtype) {
 
 void save_tensors(const NamedTensors& tensors, const std::string& path, const Metadata& metadata) {
   // With the widest elements first, each tensor starts at a multiple of its element's size.
-  NamedTensors ordered = tensors;
-  std::stable_partition(ordered.begin(), ordered.end(),
-                        [](const auto& entry) { return entry.second.dtype() == float64; });
+  NamedTensors ordered;
+  for (const Index width : {8, 4}) {
+    std::copy_if(tensors.begin(), tensors.end(), std::back_inserter(ordered),
+                 [&](const auto& entry) { return bytes_of(entry.second.dtype()) == width; });
+  }
 
   nlohmann::json header = nlohmann::json::object();
   if (!metadata.empty()) header["__metadata__"] = metadata;

@@ -45,11 +45,10 @@ Corpus split_off(Corpus& training, std::uint64_t seed) {
     held_out.insert(source);
     room -= count;
   }
-  const auto first = std::stable_partition(
-      training.pairs.begin(), training.pairs.end(),
-      [&](const SentencePair& pair) { return !held_out.contains(pair.source); });
-  Corpus validation{training.name, {first, training.pairs.end()}};
-  training.pairs.erase(first, training.pairs.end());
+  Corpus validation{training.name};
+  for (SentencePair& pair : std::exchange(training.pairs, {})) {
+    (held_out.contains(pair.source) ? validation : training).pairs.push_back(std::move(pair));
+  }
   return validation;
 }
 

@@ -65,8 +65,8 @@ void show_toy_result(const Model& model) {
 
   // Four examples, from the shortest to the longest.
   std::vector<Example> examples = toy_task_of(model).held_out(100);
-  std::stable_sort(examples.begin(), examples.end(), [](const Example& a, const Example& b) {
-    return a.source.size() < b.source.size();
+  std::sort(examples.begin(), examples.end(), [](const Example& a, const Example& b) {
+    return std::pair(a.source.size(), a.source) < std::pair(b.source.size(), b.source);
   });
   Answerer answerer(model, {});
   const std::size_t width = model.decode(examples.back().source).size();

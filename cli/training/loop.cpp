@@ -72,15 +72,16 @@ const Progress& TrainingLoop::run() {
     save_tensors(progress_.history.tensors(), history_path(folder_));
     save_plan(checkpoint_path(folder_), plan_, true);
   } catch (const Error& error) {
-    fail_with_advice(error);
+    explain_failure(error);
+    throw;
   }
   progress_.best.restore(*model_.network);
   model_.network->eval();
   return progress_;
 }
 
-// Adds to an error what has survived it.
-void TrainingLoop::fail_with_advice(const Error& error) {
+// If anything has survived the error, throws it again with that news added.
+void TrainingLoop::explain_failure(const Error& error) {
   const bool diverged = error.summary.starts_with("training: diverged");
   const bool resumable = saved_step_ > 0 && !diverged;  // it would only diverge again
   if (!resumable) std::remove(checkpoint_path(folder_).c_str());
@@ -90,7 +91,7 @@ void TrainingLoop::fail_with_advice(const Error& error) {
          fmt::format("{} keeps the best weights, of step {}", folder_, progress_.best.step),
          error.hint);
   }
-  if (!resumable) throw error;
+  if (!resumable) return;
   fail(error.summary, fmt::format("the checkpoint of step {} is intact", saved_step_),
        "to go on: " + resume_command());
 }
@@ -109,14 +110,23 @@ void TrainingLoop::take_steps() {
     seconds += seconds_since(before);
 
     const Index step = trainer_.steps_done;
+    const double loss = recent_mean(progress_.history.losses, 20);
+    check_loss("training", loss);
     if (stop_signal == 0) {
-      bar.update(step, recent_mean(progress_.history.losses, 20),
-                 with_commas(std::llround(tokens / seconds)) + " tokens/s");
+      bar.update(step, loss, with_commas(std::llround(tokens / seconds)) + " tokens/s");
     }
     take_snapshot_if_due();
     if (step % training_.validate_every == 0 || step == steps) validate(bar);
     if (step < steps && checkpoint_is_due()) save();
   }
+}
+
+// Ten times the loss of a model that knows nothing is no bad patch to recover from.
+void TrainingLoop::check_loss(const char* which, double loss) const {
+  if (loss <= 10 * std::max(progress_.history.losses.front(), 1.0)) return;
+  fail("training",
+       fmt::format("diverged at step {}: the {} loss is {:.3g}", trainer_.steps_done, which, loss),
+       "try a lower learning rate");
 }
 
 // Snapshot i of 20 is at the fraction (i/20)² of the run, since most is learned early on.
@@ -137,11 +147,7 @@ void TrainingLoop::validate(ProgressBar& bar) {
   const Index step = trainer_.steps_done;
   const Scores scores = training_.validate(model_);
   const double loss = scores.front().value;
-  // Ten times the loss of a model that knows nothing is no bad patch to recover from.
-  if (!(loss <= 10 * std::max(progress_.history.losses.front(), 1.0))) {
-    fail("training", fmt::format("diverged at step {}: the validation loss is {:.3g}", step, loss),
-         "try a lower learning rate");
-  }
+  check_loss("validation", loss);
   const bool is_best = progress_.best.step == 0 || loss <= progress_.best_loss;
   if (is_best) {
     progress_.best = Snapshot::of(*model_.network, step);

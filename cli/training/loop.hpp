@@ -26,7 +26,8 @@ class TrainingLoop {
  private:
   using Clock = std::chrono::steady_clock;
 
-  [[noreturn]] void fail_with_advice(const Error& error);
+  void explain_failure(const Error& error);
+  void check_loss(const char* which, double loss) const;
   void take_steps();
   void take_snapshot_if_due();
   void validate(ProgressBar& bar);

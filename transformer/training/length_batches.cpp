@@ -1,6 +1,7 @@
 #include "transformer/training/length_batches.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "autograd/autograd.hpp"
@@ -52,13 +53,15 @@ void LengthBatches::arrange(Index pass) {
 
   // By the target's length, then the source's: rising and falling in turn, so that a batch which
   // spans two target lengths still has sources of one size.
-  const auto key = [&](Index i) {
+  std::vector<std::array<Index, 4>> keys;
+  for (const Index i : by_length_) {
     const Index target = std::ssize(examples_[i].target);
     const Index source = std::ssize(examples_[i].source);
-    return std::pair(target, target % 2 == 0 ? source : -source);
-  };
-  std::stable_sort(by_length_.begin(), by_length_.end(),
-                   [&](Index a, Index b) { return key(a) < key(b); });
+    const Index shuffled_place = std::ssize(keys);
+    keys.push_back({target, target % 2 == 0 ? source : -source, shuffled_place, i});
+  }
+  std::sort(keys.begin(), keys.end());
+  for (std::size_t place = 0; place < keys.size(); ++place) by_length_[place] = keys[place].back();
 
   order_.resize(steps_per_pass());
   std::iota(order_.begin(), order_.end(), 0);
