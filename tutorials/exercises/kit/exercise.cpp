@@ -18,7 +18,9 @@ void print_cross(std::string_view text) { lesson::say("{} {}", terminal::styled(
   } catch (const std::exception& error) {
     print_cross("The program stopped with an error:");
     lesson::draw(error.what());
+#ifdef NDEBUG  // a debug build goes on to abort(), which is what stops the debugger
     std::_Exit(1);
+#endif
   }
   std::abort();
 }
