@@ -1,4 +1,4 @@
-"""Proves that each exercise fails as shipped, that its solution passes, and that wrong answers fail.
+"""Proves that each exercise fails as shipped, its solution passes, and wrong answers fail.
 
 A program for each answer would take minutes to build. So all go into one, each in a namespace.
 
@@ -26,8 +26,8 @@ class Answer:
 
 def solution(source: Path) -> str:
     diff = EXERCISES / "solutions" / f"{source.stem}.diff"
-    command = ["patch", "--quiet", "--force", "--reject-file=-", "--output=-", source, diff]
-    return subprocess.check_output(command, encoding="utf-8")
+    command = ["patch", "--quiet", "--force", "--reject-file=-", "--output=-"]
+    return subprocess.check_output([*command, str(source), str(diff)], encoding="utf-8")
 
 
 def answers_to(source: Path, rows: list[list[str]]) -> list[Answer]:

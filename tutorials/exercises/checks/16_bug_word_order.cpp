@@ -6,7 +6,8 @@ int main() {
   const auto last_word = [&](const Tensor& order) {
     return select(layer(embedding(words, order)), 1, -1);
   };
-  expect_equal(last_word(token_ids({{1, 0, 2}})), last_word(token_ids({{0, 1, 2}})),
+  const Tensor before = last_word(token_ids({{0, 1, 2}}));
+  expect_equal(last_word(token_ids({{1, 0, 2}})), before,
                "Swapping the first two of three words leaves the last word's result as it was.");
 
   const Tensor x = 2 * randn({2, 3, 4});
