@@ -31,6 +31,15 @@ float from_float16(std::uint16_t bits) {
 // A bfloat16 is the upper half of a float32.
 float from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 
+// With 5 bits of exponent, a float8 is the upper half of a float16.
+float from_float8_e5m2(std::uint8_t bits) { return from_float16(bits << 8); }
+
+// With 4, it has no infinity, and only all ones is NaN.
+float from_float8_e4m3(std::uint8_t bits) {
+  if ((bits & 0x7fU) == 0x7fU) return NAN;
+  return from_float16((bits & 0x80U) << 8 | (bits & 0x7fU) << 7) * 256;
+}
+
 std::optional<DType> native_dtype(const std::string& type) {
   if (type == "F32") return float32;
   if (type == "F64") return float64;
@@ -110,6 +119,8 @@ Tensor TensorFile::read(const std::string& name) const {
   const std::string& type = stored.type;
   if (type == "F16") return converted(std::uint16_t{}, float32, from_float16);
   if (type == "BF16") return converted(std::uint16_t{}, float32, from_bfloat16);
+  if (type == "F8_E5M2") return converted(std::uint8_t{}, float32, from_float8_e5m2);
+  if (type == "F8_E4M3") return converted(std::uint8_t{}, float32, from_float8_e4m3);
   if (type == "U8" || type == "BOOL") return converted(std::uint8_t{}, int32, to_int32);
   if (type == "I8") return converted(std::int8_t{}, int32, to_int32);
   if (type == "U16") return converted(std::uint16_t{}, int32, to_int32);

@@ -65,17 +65,20 @@ TEST_CASE("tensors of any type, shape and layout come back as they were saved") 
   }
 }
 
-TEST_CASE("half-precision numbers and whole numbers of every width are converted exactly") {
+TEST_CASE("narrow floats and whole numbers of every width are converted exactly") {
   using Halves = std::vector<std::uint16_t>;
   CHECK(read_as("F16", Halves{0, 0x3c00, 0xc100, 0x7bff, 0x0001, 0xfc00}) ==
         std::vector<double>{0, 1, -2.5, 65504, 0x1p-24, -INFINITY});
   CHECK(std::isnan(read_as("F16", Halves{0x7e00})[0]));
   CHECK(read_as("BF16", Halves{0x3f80, 0xc020}) == std::vector<double>{1, -2.5});
+  CHECK(read_as<std::uint8_t>("F8_E5M2", {0x3c, 0xfb}) == std::vector<double>{1, -57344});
+  CHECK(read_as<std::uint8_t>("F8_E4M3", {0x38, 0xfe, 0x01}) ==
+        std::vector<double>{1, -448, 0x1p-9});
   CHECK(read_as<std::int8_t>("I8", {-3}) == std::vector<double>{-3});
   CHECK(read_as<std::uint8_t>("U8", {200}) == std::vector<double>{200});
   CHECK(read_as<std::int64_t>("I64", {-7, 9}) == std::vector<double>{-7, 9});
   CHECK_THROWS_WITH(read_as<std::int64_t>("I64", {1LL << 31}), ContainsSubstring("fit int32"));
-  CHECK_THROWS_WITH(read_as<std::uint8_t>("F8_E4M3", {1}), ContainsSubstring("F8_E4M3"));
+  CHECK_THROWS_WITH(read_as<std::uint8_t>("F8_E8M0", {1}), ContainsSubstring("F8_E8M0"));
 }
 
 TEST_CASE("a mapped tensor outlives its file's handle, and writing to it leaves the file alone") {
