@@ -6,7 +6,8 @@
 PYTHON needs torch, transformers and ctranslate2. CTranslate2's conversion of the model is kept in
 build/ctranslate2/, and is not timed. Each figure is the median over the rounds, in fresh processes:
 
-    first token   from starting the command until it prints a token, after a short prompt
+    first token   from starting the command until it prints a token, after a short prompt; the
+                  same program has just run, so its files are in the system's cache
     load          the model and the tokenizer, after the imports
     prompt        reading the long text below and writing one token, the second time
     tokens/s      the tokens after that one, under the folder's own settings (BART has 4 beams)
@@ -97,6 +98,8 @@ def be_peer(peer: str, folder: Path, tokens: int) -> None:
     write, load = LOADERS[peer](folder, settings)
     write(SHORT_TEXT, 1)
     print("first token", flush=True)
+    if tokens == 1:
+        return
     seconds = []
     for count in (1, 1, tokens):
         start = time.perf_counter()
@@ -122,12 +125,14 @@ def run(command: list[object]) -> tuple[float, str, float]:
 def measure(name: str, folder: Path, tokens: int) -> list[float]:
     if name == "gradus":
         programs = BUILD / "release/bin"
-        first = run([programs / "gradus", "predict", folder, SHORT_TEXT, "--max-tokens", 1])[0]
-        _, line, peak = run([programs / "gradus-bench-generation", folder, LONG_TEXT, tokens])
+        start: list[object] = [programs / "gradus", "predict", folder, SHORT_TEXT]
+        start += ["--max-tokens", 1]
+        timing = [programs / "gradus-bench-generation", folder, LONG_TEXT, tokens]
     else:
-        first, line, peak = run(
-            [sys.executable, __file__, folder, "--tokens", tokens, "--be", name]
-        )
+        peer = [sys.executable, __file__, folder, "--be", name, "--tokens"]
+        start, timing = [*peer, 1], [*peer, tokens]
+    _, line, peak = run(timing)
+    first = run(start)[0]
     load, prompt, whole = map(float, line.split())
     weights = (folder / "model.safetensors").stat().st_size
     return [first, load, prompt, (tokens - 1) / (whole - prompt), peak / weights]
@@ -146,6 +151,8 @@ def main() -> None:
     if options.be:
         return be_peer(options.be, options.folder, options.tokens)
 
+    if options.tokens < 2:
+        parser.error("--tokens must be at least 2")
     for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(variable, None)
     os.environ["TRANSFORMERS_VERBOSITY"] = "error"
