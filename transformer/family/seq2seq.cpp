@@ -6,7 +6,7 @@ namespace gradus {
 namespace {
 
 // The encoder's last state becomes the decoder's first, so the two must be of one shape.
-const ModelConfig& checked_for_seq2seq(const ModelConfig& config) {
+ModelConfig checked_for_seq2seq(const ModelConfig& config) {
   if (checked(config).d_model % 2 != 0) {
     fail("model", fmt::format("a recurrent model needs an even d_model, not {}", config.d_model),
          "each of the encoder's two directions gets half");

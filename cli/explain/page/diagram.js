@@ -63,6 +63,17 @@ function layerBoxes(stack, index) {
   );
 }
 
+// Layers with no blocks inside, such as recurrent ones, and the attention that follows them.
+function plainBoxes(stack, index) {
+  const layers = model.gradient_paths.filter((path) => path.startsWith(`${stack.name}.layers.`));
+  return [
+    ...layers.map((path) =>
+      box(`part-${path}`, "dense", "backward", `Layer ${path.split(".").at(-1)}`, "")
+    ),
+    ...model.attention.filter((one) => one.stack === index).map((one) => blockBox(one, index)),
+  ];
+}
+
 function tower(stack, index) {
   const show = () => update({ embedding: index });
   const embedded = stack.embedding.at(-1);
@@ -82,7 +93,7 @@ function tower(stack, index) {
       shapeText(embedded.output.shape),
       show,
     ),
-    stack.layers.length > 0 && layerBoxes(stack, index),
+    stack.layers.length > 0 ? layerBoxes(stack, index) : plainBoxes(stack, index),
     last && box("part-output", "output", "decoding", "Output distribution", logits),
   );
 }
