@@ -17,7 +17,7 @@ chmod +x "$root/run"
 cd "$root/tutorials/exercises"
 cp "$launcher" .
 
-write() { printf '// About %s.\n%s\n' "$1" "$2" >"$1.cpp" && touch "checks/$1.cpp"; }
+write() { printf '// About %s.\n%s\n' "$1" "$2" >"$1.cpp" && touch "checks/$1_check.cpp"; }
 
 # expect STATUS WORDS ARGUMENT...
 expect() {

@@ -63,12 +63,13 @@ def write(folder: Path) -> None:
     for number, answer in enumerate(answers):
         copy = folder / f"answer_{number}"
         (copy / "checks").mkdir(parents=True, exist_ok=True)
-        shutil.copy(EXERCISES / "checks" / answer.file, copy / "checks")
+        check = "checks/" + answer.file.replace(".cpp", "_check.cpp")
+        shutil.copy(EXERCISES / check, copy / check)
         (copy / answer.file).write_text(answer.text, "utf-8")
         for part, text in solutions.items():
             if f'#include "{part}"' in answer.text:
                 (copy / part).write_text(text, "utf-8")
-        lines += [f"namespace {copy.name} {{", f'#include "{copy.name}/checks/{answer.file}"', "}"]
+        lines += [f"namespace {copy.name} {{", f'#include "{copy.name}/{check}"', "}"]
     mains = ", ".join(f"answer_{number}::main" for number in range(len(answers)))
     lines.append(f"int (*const mains[])() = {{{mains}}};")
     lines.append("int main(int, char** arguments) { return mains[std::stoi(arguments[1])](); }\n")

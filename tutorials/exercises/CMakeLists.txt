@@ -1,16 +1,16 @@
-# checks/NN_name.cpp includes the learner's NN_name.cpp, and becomes the program exercise_NN_name.
+# checks/NN_name_check.cpp includes the learner's NN_name.cpp, and becomes exercise_NN_name.
 # These are built only on request, so that a half-written answer cannot break anything else.
 
 add_library(exercise_kit STATIC EXCLUDE_FROM_ALL kit/exercise.cpp)
 target_link_libraries(exercise_kit PUBLIC lesson_kit)
 # Until a todo() is replaced, what it would have used is unused.
 target_compile_options(exercise_kit PUBLIC -O0 -Wno-unused -Wno-unused-parameter)
+target_compile_options(exercise_kit PUBLIC -Werror=return-type) # or a lost `return` would crash
 target_precompile_headers(exercise_kit REUSE_FROM lesson_kit)
 
-file(GLOB checks CONFIGURE_DEPENDS checks/*.cpp)
+file(GLOB checks CONFIGURE_DEPENDS checks/*_check.cpp)
 foreach(check ${checks})
-  get_filename_component(name ${check} NAME_WLE)
-  set(target exercise_${name})
+  string(REGEX REPLACE ".*/(.+)_check\\.cpp$" "exercise_\\1" target "${check}")
   add_executable(${target} EXCLUDE_FROM_ALL ${check})
   target_link_libraries(${target} PRIVATE exercise_kit)
   target_precompile_headers(${target} REUSE_FROM lesson_kit)

@@ -33,7 +33,7 @@ parts_of() { sed -n 's/^#include "\([0-9][0-9]_.*\)\.cpp".*/\1/p' "$here/$1.cpp"
 # An exercise counts as solved until it, its check or one of its parts is edited.
 fingerprint() {
   local name
-  for name in "$1" "checks/$1" $(parts_of "$1"); do cksum <"$here/$name.cpp"; done
+  for name in "$1" "checks/$1_check" $(parts_of "$1"); do cksum <"$here/$name.cpp"; done
 }
 is_solved() { [[ -f $progress/$1 && $(<"$progress/$1") == "$(fingerprint "$1")" ]]; }
 
@@ -74,7 +74,8 @@ judge() {
   rm -f "$progress/$1"
   # Through a pipe, the build shows only its problems.
   if ! output=$("$root/run" build release "exercise_$1" 2>&1); then
-    sed -e '/^FAILED: /d' -e '/^ninja: /d' -e '/ -o .* -c /d' <<<"$output"
+    sed -e '/^FAILED: /d' -e '/^ninja: /d' -e '/ -o .* -c /d' \
+      -e '/^In file included from .*checks/d' -e 's|^.*/\(tutorials/exercises/\)checks/\.\./|\1|' <<<"$output"
     printf '\n✗ It does not compile yet. Start with the first error above.\n'
     return 1
   fi

@@ -1,5 +1,5 @@
 // What the exercises and their checks share. A check goes from easy cases to hard ones, and ends
-// the program at the first that fails. checks/02_my_broadcast.cpp shows it in use.
+// the program at the first that fails. checks/02_my_broadcast_check.cpp shows it in use.
 #pragma once
 
 #include <algorithm>
