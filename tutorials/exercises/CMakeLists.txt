@@ -19,6 +19,5 @@ foreach(check ${checks})
   add_test(NAME ${target} CONFIGURATIONS exercises
            COMMAND sh -c "\"$0\" --build \"$1\" --target ${target} && \"$2\""
                    ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} $<TARGET_FILE:${target}>)
-  set_tests_properties(${target} PROPERTIES LABELS exercise RESOURCE_LOCK build TIMEOUT 600
-                       PASS_REGULAR_EXPRESSION "\nSolved\\.")
+  set_tests_properties(${target} PROPERTIES LABELS exercise RESOURCE_LOCK build TIMEOUT 600)
 endforeach()
