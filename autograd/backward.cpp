@@ -18,6 +18,10 @@ struct Gradient {
 };
 using Gradients = std::map<std::uint64_t, Gradient>;  // by the node's sequence number
 
+Gradient take_newest(Gradients& gradients) {
+  return std::move(gradients.extract(std::prev(gradients.end())).mapped());
+}
+
 // Returns the gradient of every node that is `wanted`, going back no further than `oldest`.
 //
 // A result that is used twice gets the sum of two gradients, so a node must wait for all its users.
@@ -28,23 +32,20 @@ Gradients propagate(const Tensor& loss, bool retain_graph, std::uint64_t oldest,
   Gradients pending;
   pending[loss.node()->sequence] = {loss.node(), ones(loss.shape(), loss.dtype())};
 
-  while (!pending.empty() && pending.rbegin()->first >= oldest) {
-    auto newest = pending.extract(std::prev(pending.end()));
-    const std::shared_ptr<Node> node = newest.mapped().node;
-    const bool go_further = node->sequence > oldest || node->is_leaf();
+  while (!pending.empty()) {
+    auto [node, grad] = take_newest(pending);
+    if (wanted(*node)) found[node->sequence] = {node, grad};
+    if (node->sequence <= oldest && !node->is_leaf()) break;
 
-    std::vector<Tensor> input_grads;
-    if (go_further) input_grads = backward_step(node, newest.mapped().value);
-    if (wanted(*node)) found.insert(std::move(newest));
-    newest = {};
-
+    std::vector<Tensor> input_grads = backward_step(node, grad);
+    grad = {};  // done with, so that accumulate() may reuse its memory
     for (std::size_t i = 0; i < input_grads.size(); ++i) {
       const std::shared_ptr<Node>& input = node->inputs[i].source;
       if (!input || input->sequence < oldest) continue;
-      Gradient& total = pending.try_emplace(input->sequence, Gradient{input, {}}).first->second;
-      total.value = accumulate(std::move(total.value), std::move(input_grads[i]));
+      Gradient& total = pending[input->sequence];
+      total = {input, accumulate(std::move(total.value), std::move(input_grads[i]))};
     }
-    if (go_further && !retain_graph) node->release();
+    if (!retain_graph) node->release();
   }
   return found;
 }

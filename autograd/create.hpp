@@ -12,7 +12,7 @@ namespace gradus {
 // A number, or a list of these in braces: what lets you write tensor({{1, 2}, {3, 4}}).
 struct Nested {
   template <class Number>
-    requires std::is_arithmetic_v<Number>
+    requires std::is_arithmetic_v<Number> || std::is_enum_v<Number>
   Nested(Number value) : values(1, static_cast<double>(value)) {}
   Nested(std::initializer_list<Nested> items);
 

@@ -64,6 +64,11 @@ void Mask::check_fits(const Shape& scores) const {
   };
   const int rank = scores.rank();
   if (is_causal() && (rank < 2 || scores.axes(rank - 2, rank) != causal_)) refuse(causal_);
+  if (allowed_.defined() && rank == 4 && allowed_.rank() == 3 && allowed_.size(0) > 1) {
+    fail("hide",
+         fmt::format("is the first axis of the mask {} the batch or the heads?", allowed_.shape()),
+         "say which: [batch, 1, queries, keys] or [1, heads, queries, keys]");
+  }
   if (allowed_.defined() && broadcast(allowed_.shape(), scores) != scores) refuse(allowed_.shape());
 }
 

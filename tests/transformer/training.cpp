@@ -56,8 +56,8 @@ TEST_CASE("uneven shares count each token once") {
     const Tensor counts = part.labels != ignored_label;
     return sum(embedding(losses, part.source) * counts) / sum(counts);
   };
-  CHECK(backward_in_shares({token_ids({0, 1}), labels, labels}, loss_of, {losses}, 2, Random()) ==
-        2.5);
+  CHECK(backward_in_shares({token_ids({0, 1}), labels, labels}, loss_of, {losses}, 2, Random())
+            .loss == 2.5);
   CHECK(distance(losses.grad(), {{0.25, 0, 0}, {0.25, 0.25, 0.25}}) < 1e-7);
 }
 

@@ -1,9 +1,12 @@
 #include "transformer/training/shares.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "autograd/autograd.hpp"
 #include "autograd/backward_step.hpp"
+#include "autograd/kernels/kernels.hpp"
 #include "nn/for_each_parameter.hpp"
 
 namespace gradus {
@@ -30,8 +33,9 @@ void check_batch(const Batch& batch) {
 
 }  // namespace
 
-double backward_in_shares(const Batch& batch, const std::function<Tensor(const Batch&)>& loss_of,
-                          const std::vector<Tensor>& parameters, Index shares, Random noise) {
+BackwardPass backward_in_shares(const Batch& batch,
+                                const std::function<Tensor(const Batch&)>& loss_of,
+                                const std::vector<Tensor>& parameters, Index shares, Random noise) {
   check_batch(batch);
   shares = count_shares(batch, shares);
   std::vector<Tensor> trained;
@@ -65,15 +69,16 @@ double backward_in_shares(const Batch& batch, const std::function<Tensor(const B
     throw;
   }
 
+  std::vector<double> squares(trained.size());
   for_each_parameter(trained, [&](std::size_t i) {
     Tensor total;
     for (std::vector<Tensor>& share : grads)
       total = accumulate(std::move(total), std::move(share[i]));
     trained[i].set_grad(total);
+    squares[i] = kernels::sum_of_squares(total.array());  // while it is in the cache
   });
-  double loss = 0;
-  for (const double part : losses) loss += part;
-  return loss;
+  return {std::accumulate(losses.begin(), losses.end(), 0.0),
+          std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0))};
 }
 
 }  // namespace gradus

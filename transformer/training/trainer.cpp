@@ -58,12 +58,11 @@ double Trainer::step(const Batch& batch, Caller) {
   const auto backward = [&] {
     return backward_in_shares(batch, loss_of, optimizer->parameters, options.shares, noise);
   };
-  const double loss = backward();
-
-  const double max_norm = options.max_grad_norm != 0 ? options.max_grad_norm : INFINITY;
-  const double norm = clip_grad_norm(optimizer->parameters, max_norm);
+  const auto [loss, norm] = backward();
   if (!std::isfinite(loss) || !std::isfinite(norm)) fail_diverged(steps_done + 1, backward);
 
+  const double limit = options.max_grad_norm;
+  if (limit != 0 && norm > limit) clip_grad_norm(optimizer->parameters, limit);
   optimizer->learning_rate = learning_rate_at(steps_done, options);
   optimizer->step();
   if (++steps_done == options.steps) check_weights(optimizer->parameters, steps_done);

@@ -28,7 +28,7 @@ struct TrainingOptions {
   std::uint64_t seed = 0;    // for dropout
 
   // Into how many parts to cut each batch, for threads to work on; 0 chooses. It changes only the
-  // rounding, so the same number gives the same bits.
+  // rounding, and any random numbers that a model of yours draws other than through dropout.
   Index shares = 0;
 };
 
@@ -37,6 +37,7 @@ class Trainer {
   // Without an optimizer of yours, it uses Adam with the paper's betas, 0.9 and 0.98.
   explicit Trainer(const SequenceModel& model, TrainingOptions options = {},
                    std::unique_ptr<Optimizer> optimizer = nullptr, Caller = {});
+  explicit Trainer(SequenceModel&&, TrainingOptions = {}) = delete;  // the model must outlive it
 
   // Forward, backward and update on one batch. Returns the loss before the update. If the loss or a
   // gradient is not finite, it throws and leaves the weights as they were.
