@@ -75,7 +75,8 @@ void time_case(const std::string& name, Op op, const std::string& layout, Index 
   const Shape square{size, size};
   const Tensor x = (rand(square) + 0.5).requires_grad();
   const Tensor y = (rand(layout == "broadcast" ? Shape{size} : square) + 0.5).requires_grad();
-  const Inputs given{x, y, rand({size}).requires_grad(), randint(size, {size}), randint(size, square)};
+  const Inputs given{x, y, rand({size}).requires_grad(), randint(size, {size}),
+                     randint(size, square)};
   const auto forward = [&] {
     Inputs in = given;
     if (layout == "transposed") in.x = transpose(x);
@@ -94,7 +95,8 @@ void time_case(const std::string& name, Op op, const std::string& layout, Index 
   const Tensor upstream = rand(sample.shape());
   report("both", [&] {
     for (const Tensor& input : {x, y, given.row}) input.zero_grad();
-    record("loss", zeros({}).array(), {forward(), [&](const Tensor&) { return upstream; }}).backward();
+    record("loss", zeros({}).array(), {forward(), [&](const Tensor&) { return upstream; }})
+        .backward();
   });
 }
 
@@ -104,7 +106,8 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> chosen(argv + 1, argv + argc);
   for (const auto* table : {&binary, &others}) {
     for (const auto& [name, op] : *table) {
-      if (!chosen.empty() && std::find(chosen.begin(), chosen.end(), name) == chosen.end()) continue;
+      if (!chosen.empty() && std::find(chosen.begin(), chosen.end(), name) == chosen.end())
+        continue;
       for (const Index size : {30, 1000}) {
         time_case(name, op, "contiguous", size);
         time_case(name, op, "transposed", size);

@@ -1,5 +1,5 @@
 // The whole transformer (figure 1 of the paper): the encoder reads the source, and the decoder
-// predicts each next token of the target. Read training/trainer.hpp or decoding.hpp next.
+// predicts each next token of the target. Read training/trainer.hpp next.
 #pragma once
 
 #include "transformer/decoder.hpp"

@@ -174,7 +174,8 @@ int main() {
         queries);
 
   return finish({
-      .read = "transformer/decoding.cpp, transformer/sampling.cpp and transformer/beam_search.cpp.",
+      .read = "transformer/decoding/greedy.cpp, transformer/decoding/sampling.cpp and "
+              "transformer/decoding/beam_search.cpp.",
       .breakpoint = "gradus::extended",
       .look_at = "This adds to the cache, once for keys and once for values. `print earlier` grows "
                  "by a row with each token, and `print latest` is always one row.",

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "transformer/decoding.hpp"
+#include "transformer/decoding/greedy.hpp"
 #include "transformer/training/snapshot.hpp"
 
 namespace gradus {

@@ -7,8 +7,8 @@
 
 #include "cli/command.hpp"
 #include "cli/folder/model_folder.hpp"
-#include "transformer/beam_search.hpp"
-#include "transformer/sampling.hpp"
+#include "transformer/decoding/beam_search.hpp"
+#include "transformer/decoding/sampling.hpp"
 
 namespace gradus {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "transformer/beam_search.hpp"
+#include "transformer/decoding/beam_search.hpp"
 
 namespace gradus {
 namespace {

@@ -1,11 +1,11 @@
 // A published model comes with its makers' settings for decoding. This file turns them into the
-// options and hooks of decoding.hpp, sampling.hpp and beam_search.hpp.
+// options and hooks in transformer/decoding/.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 
-#include "transformer/sampling.hpp"
+#include "transformer/decoding/sampling.hpp"
 
 namespace gradus {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "transformer/decoding.hpp"
+#include "transformer/decoding/greedy.hpp"
 #include "transformer/training/length_batches.hpp"
 
 namespace gradus {

@@ -1,5 +1,5 @@
 // Drafts: the unfinished sequences of a batch, with the model's cache. This is the bookkeeping that
-// every way of decoding shares. Read decoding.cpp first, to see it used.
+// every way of decoding shares. Read greedy.cpp first, to see it used.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-#include "transformer/drafts.hpp"
+#include "transformer/decoding/drafts.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "transformer/sampling.hpp"
+#include "transformer/decoding/sampling.hpp"
 
 #include <algorithm>
 #include <cmath>

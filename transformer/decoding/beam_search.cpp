@@ -1,4 +1,4 @@
-#include "transformer/beam_search.hpp"
+#include "transformer/decoding/beam_search.hpp"
 
 #include <algorithm>
 #include <cmath>

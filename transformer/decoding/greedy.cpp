@@ -1,4 +1,4 @@
-#include "transformer/decoding.hpp"
+#include "transformer/decoding/greedy.hpp"
 
 namespace gradus {
 

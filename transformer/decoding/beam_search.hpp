@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "transformer/drafts.hpp"
+#include "transformer/decoding/drafts.hpp"
 
 namespace gradus {
 

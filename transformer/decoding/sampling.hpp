@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "transformer/decoding.hpp"
+#include "transformer/decoding/greedy.hpp"
 
 namespace gradus {
 
