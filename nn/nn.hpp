@@ -7,6 +7,7 @@
 #include "nn/losses.hpp"
 #include "nn/module.hpp"
 #include "nn/optimizers.hpp"
+#include "nn/recurrent.hpp"
 #include "nn/safetensors.hpp"
 #include "nn/schedules.hpp"
 #include "nn/scope.hpp"

@@ -12,11 +12,13 @@ namespace gradus::kernels {
 // Calls body(T()) with T the C++ type of `dtype`.
 template <class Body>
 auto with_float_type(DType dtype, Body body) {
-  return dtype == float32 ? body(float()) : body(double());
+  if (dtype == float32) return body(float());
+  return body(double());
 }
 template <class Body>
 auto with_type(DType dtype, Body body) {
-  return dtype == int32 ? body(std::int32_t()) : with_float_type(dtype, body);
+  if (dtype == int32) return body(std::int32_t());
+  return with_float_type(dtype, body);
 }
 
 constexpr DType wider(DType a, DType b) { return a == float64 || b == float64 ? float64 : float32; }
