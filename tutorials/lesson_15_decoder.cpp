@@ -11,8 +11,9 @@ const ToyTask task{.kind = Toy::reverse, .max_length = 6};
 
 // Trainer is the library's training loop, which lesson 17 writes out. Returns the final loss.
 double train(const Transformer& model) {
-  Trainer(model, {.steps = 500, .learning_rate = 0.01}).run(task.training(32, seed()));
-  return mean_loss(model, task.held_out(200));
+  Trainer(model, {.steps = 600, .learning_rate = 0.015}).run(task.training(32, seed()));
+  const Batch test = make_batch(task.held_out(200));
+  return cross_entropy(model(test.source, test.target), test.labels).item();
 }
 
 // Asks for the likeliest next token, again and again, until it is <end>.
