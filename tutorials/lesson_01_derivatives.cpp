@@ -166,7 +166,7 @@ int main() {
       .read = "autograd/ops/arithmetic.cpp. Find the derivatives of + and * in add() and "
               "multiply().",
       .breakpoint = "pass_back",
-      .look_at = "Type `print tape` at each stop, and watch the grads fill in from the end. "
+      .look_at = "At each stop, `next` and `print entry` show the number whose turn it is. "
                  "Lesson 4 teaches the debugger, so you can leave the breakpoints until then.",
       .try_this = "In pass_back(), change += to =. Work out on paper what dy/da will be, then run "
                   "the lesson again. A claim that no longer holds gets a ✗, and no harm is done.",

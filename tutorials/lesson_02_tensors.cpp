@@ -77,8 +77,8 @@ int main() {
   claim(near(transpose(x), read_out(transposed(grid))) && share_storage(transpose(x), x),
         "The library's transpose() gives the same, and copies nothing.");
   say(R"(
-    A new way to read the same storage is called a view. slice() keeps part of an axis, here
-    columns 1 and 2, by starting further in. reshape() cuts the line into rows of another length.)");
+    A new way to read the same storage is called a view. reshape() cuts the line into rows of
+    another length. slice(x, axis, begin, end) keeps part of an axis, here columns 1 and 2.)");
   const Tensor sliced = slice(x, 1, 1, 3);
   const Tensor reshaped = reshape(x, {3, 2});
   show({{"transpose(x)", transpose(x)},
@@ -88,6 +88,13 @@ int main() {
   claim(reshaped.shape() == transpose(x).shape() && reshaped.values() != transpose(x).values(),
         "The reshape has the transpose's shape but not its order. Mix the two up, and no error "
         "will tell you.");
+  say(R"(
+    The source of later lessons uses three more views. select(x, axis, i) takes position i of an
+    axis, and drops that axis. unsqueeze() adds an axis of size 1, and squeeze() removes one.)");
+  const Tensor wrapped = unsqueeze(x, 0);
+  claim(near(select(x, 0, 1), tensor({4, 5, 6})) && near(squeeze(wrapped, 0), x),
+        "select(x, 0, 1) is {}. unsqueeze(x, 0) has the shape {}, and squeeze() undoes it.",
+        select(x, 0, 1), wrapped.shape());
 
   section("Broadcasting: a stride of 0");
   const double tens_storage[] = {10, 20, 30};

@@ -57,8 +57,9 @@ int main() {
       w, x, target, loss);
   draw(graph_text(loss));
   say(R"(
-    The graph ends at its leaves, the tensors that we marked with requires_grad(). Each op in it
-    has a backward rule, which is lesson 1's "own grad times local derivative" for a whole tensor.)");
+    The graph ends at its leaves (○), the tensors that we marked with requires_grad(). x and the
+    target need no gradient, so they are left out. Each op (●) has a backward rule, which is lesson
+    1's "own grad times local derivative" for a whole tensor.)");
 
   section("A gradient has the shape of its tensor");
   say(R"(

@@ -107,9 +107,9 @@ int main() {
   say(R"(
     You could step through all of them, but a real model has thousands. Have the debugger watch:
 
-        delete                 removes the breakpoints so far
+        delete                 removes the breakpoints so far; answer y
         break-nan              stops at the first op to make an inf or a NaN, in either pass
-        continue
+        continue               stops at a division, inside the backward rule of one of our ops
 
     Without a debugger, a NanFinder object in your code keeps the same watch. It reports:)");
   std::string report;

@@ -48,7 +48,7 @@ int main() {
   const Tensor basket = tensor({1, 2, 3});
   const Tensor prices = tensor({4, 1, 2});
   say(R"(
-    In the ops so far, each element minded its own business. A model must also combine its inputs.
+    In + and *, each element minds its own business. A model must also combine its inputs.
     Say that you buy {} of three goods, at the prices {}. The bill is 1·4 + 2·1 + 3·2 = {}. To
     multiply two vectors pair by pair and add up is to take their dot product.
 
@@ -67,7 +67,8 @@ int main() {
         a.shape(), b.shape(), c.shape());
   const Tensor products = matmul(stack({a, 10 * a}), b);
   claim(near(products, stack({c, 10 * c})),
-        "Any axes before the last two just hold a stack of products: {} by {} makes {}.",
+        "Any axes before the last two, called batch axes, just hold a stack of products: {} by {} "
+        "makes {}.",
         stack({a, a}).shape(), b.shape(), products.shape());
 
   section("Three loops against OpenBLAS");

@@ -132,11 +132,11 @@ int main() {
   return finish({
       .read = "shift_of() and sum_of_exps() in autograd/kernels/rows.hpp, then "
               "autograd/ops/cross_entropy.cpp. "
-              "docs/gradients.md derives the gradients of both.",
+              "docs/gradients.md derives the gradients of softmax and cross-entropy.",
       .breakpoint = "naive_softmax",
       .look_at = "`next`, then `print positive`. Or `break-nan` instead, to catch the overflow.",
       .try_this = "Put -200 in the list that the cross-entropy table tries. Why is our loss "
                   "inf? Rewrite cross_entropy_by_hand() with the last section's formula, so that "
-                  "it does not.",
+                  "it is not.",
   });
 }

@@ -91,10 +91,12 @@ int main() {
 
   section("Put a bend between two layers");
   say(R"(
-    The simplest bend is relu(x), which is x if x is positive and 0 if not. Two of them make
-    |x| = relu(x) + relu(−x). So we can solve the task by hand. The first layer makes x, −x, y and
-    −y. These in-between numbers are called hidden units. After relu, the second layer adds them up
-    and subtracts 1, as the logit for "outside". The logit for "inside" stays 0.)");
+    A bend is called an activation function. The simplest is relu(x), which is x if x is positive
+    and 0 if not. Two of them make |x| = relu(x) + relu(−x), so we can solve the task by hand.
+
+    The first layer makes x, −x, y and −y. These in-between numbers are called hidden units. After
+    relu, the second layer adds them up and subtracts 1, as the logit for "outside". The logit for
+    "inside" stays 0.)");
   const Network by_hand(4);
   by_hand.hidden.weight.assign(tensor({{1, -1, 0, 0}, {0, 0, 1, -1}}));
   by_hand.output.weight.assign(tensor({{0, 1}, {0, 1}, {0, 1}, {0, 1}}));
@@ -169,7 +171,8 @@ int main() {
       .breakpoint = "gradus::Linear::operator()",
       .look_at = "`print weight` and `print x`, and predict the shape that comes out.",
       .try_this = "Take the relu() out of Network. Then put it back, and give `network` 4 hidden "
-                  "units. We know that 4 are enough, but does training find the way? Try other "
-                  "random numbers too, with GRADUS_SEED=1 ./run lesson 8.",
+                  "units. We know that 4 are enough, but does training find the way? Random "
+                  "numbers follow from a starting number, the seed. Try another seed too, with "
+                  "GRADUS_SEED=1 ./run lesson 8.",
   });
 }
