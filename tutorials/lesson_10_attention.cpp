@@ -194,7 +194,8 @@ int main() {
   say("A transformer is a model built around this step. The next lessons add its other parts.");
 
   return finish({
-      .read = "transformer/attention.cpp. It is the four lines that we wrote by hand.",
+      .read = "transformer/attention.cpp. It is the four lines that we wrote by hand, and a call "
+              "of hide(), which does nothing until lesson 14.",
       .breakpoint = "gradus::attention",
       .look_at = "Go on with `next`, and look at `print scores` and `heatmap weights`.",
       .try_this = "Change the query of \"she\" to {3, 3}, and work out her weights on paper first. "

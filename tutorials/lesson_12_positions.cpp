@@ -93,9 +93,9 @@ int main() {
 
   section("More hands");
   say(R"(
-    A wider vector has d_model / 2 hands. Hand i, counting from 0, turns by 1 / 10000^(2i / d_model)
-    at each position, so each is slower than the last. This table is the positional encoding. It is
-    fixed, not learned.)");
+    A vector has room for d_model / 2 hands. Hand i, counting from 0, turns by
+    1 / 10000^(2i / d_model) at each position, so each is slower than the last. This table of waves,
+    or sinusoids, is the positional encoding. It is fixed, not learned.)");
   const Tensor positions = sinusoidal_positions(30, 16);
   draw(heat_map(transpose(positions),
                 {.title = "d_model = 16: a column for each position, two rows for each hand"}));
@@ -151,7 +151,8 @@ int main() {
   return finish({
       .read = "transformer/positions.cpp, then InputEmbedding in transformer/embeddings.cpp.",
       .breakpoint = "gradus::InputEmbedding::operator()",
-      .look_at = "Go `next` to the last line, and compare `print positions` with `print scaled`.",
+      .look_at =
+          "Go `next` as far as the `return`, and compare `print positions` with `print scaled`.",
       .try_this = "Give `sighted` the positions randn({row_length, Model::d_model}). Any marks "
                   "will do if they tell the positions apart. Which property of clocks is lost?",
   });

@@ -50,6 +50,21 @@ double weight_at(const Tensor& weights, Index head, Index offset) {
   return total / row_length;
 }
 
+// Two heads through one call of attention(). Prints the shape at each step.
+Tensor in_one_go(const Tensor& queries, const Tensor& keys, const Tensor& values) {
+  const Tensor by_head = split_heads(queries, 2);
+  const Tensor mixed = attention(by_head, split_heads(keys, 2), split_heads(values, 2));
+  const Tensor merged = merge_heads(mixed);
+  const auto step = [](const char* name, const Tensor& result, const char* axes) {
+    table_row("{:<20}{:<16}{}", name, to_string(result.shape()), axes);
+  };
+  step("queries", queries, "batch, length, heads × d_k");
+  step("after split_heads", by_head, "batch, heads, length, d_k");
+  step("after attention", mixed, "batch, heads, length, elements in a value");
+  step("after merge_heads", merged, "batch, length, heads × elements in a value");
+  return merged;
+}
+
 int main() {
   title("Lesson 13: Several heads, to look at several things at once");
 
@@ -108,22 +123,14 @@ int main() {
   const Tensor queries = unsqueeze(concatenate({look_left, look_right}, 1), 0);
   const Tensor keys = unsqueeze(concatenate({key, key}, 1), 0);
   const Tensor values = unsqueeze(concatenate({value, value}, 1), 0);
-  const Tensor by_head = split_heads(queries, 2);
-  const Tensor mixed = attention(by_head, split_heads(keys, 2), split_heads(values, 2));
-  const Tensor merged = merge_heads(mixed);
-  const auto step = [](const char* name, const Tensor& result, const char* axes) {
-    table_row("{:<20}{:<16}{}", name, to_string(result.shape()), axes);
-  };
-  step("queries", queries, "batch, length, heads × d_k");
-  step("after split_heads", by_head, "batch, heads, length, d_k");
-  step("after attention", mixed, "batch, heads, length, elements in a value");
-  step("after merge_heads", merged, "batch, length, heads × elements in a value");
+  const Tensor merged = in_one_go(queries, keys, values);
   claim(near(squeeze(merged, 0), both), "The result is the same as ours.");
   say(R"(
     The module MultiHeadAttention does this with d_k = d_model / heads, so the heads share out the
     width. It ends with one more linear layer, the output projection, to blend what they found.)");
 
   section("Two heads, learned");
+  say("Back to the first model, trained from random weights, but now with two heads.");
   const Model two({.vocabulary = 10, .d_model = 32, .heads = 2});
   const Outcome together = train(two, neighbours, 400, 0.01);
   claim(two.parameter_count() == one.parameter_count() && above(together.accuracy, 95),
@@ -146,9 +153,10 @@ int main() {
   return finish({
       .read = "transformer/multi_head_attention.cpp: the first operator(), then attend(). Pass "
               "over the cache, which lesson 19 explains.",
-      .breakpoint = "gradus::merge_heads",
-      .look_at = "`print x`, then `next` and `print by_token`: the same numbers, with two axes "
-                 "swapped.",
+      .breakpoint = "in_one_go",
+      .look_at =
+          "`next` three times. Then `print queries` and `print by_head` show the same numbers, "
+          "cut in two, and `print mixed` and `print merged` show the results being joined.",
       .try_this = "Give `one` a d_model of 128. Does width make up for the missing head? Then give "
                   "`two` four heads, and draw the other two. What do they do?",
   });

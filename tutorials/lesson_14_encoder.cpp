@@ -77,7 +77,8 @@ int main() {
     Suppose that two heads have fetched the numbers a and b, and we want |a − b|. No weighted sum
     gives that. It needs a bend, as in lesson 8. So after attention, each token goes by itself
     through two linear layers with a relu between them. This is the feed-forward network, and d_ff
-    is its number of hidden units. Here we set it by hand to relu(a − b) + relu(b − a):)");
+    is its number of hidden units. Its result is as wide as its input. Here we set it by hand, so
+    that the first element is relu(a − b) + relu(b − a):)");
   const FeedForward by_hand({.d_model = 2, .d_ff = 2});
   by_hand.expand.weight.assign(tensor({{1, -1}, {-1, 1}}));
   by_hand.contract.weight.assign(tensor({{1, 0}, {1, 0}}));
@@ -159,8 +160,8 @@ int main() {
   say("Post-norm can learn, but it needs gentler steps. Lesson 17 shows how the paper took them.");
 
   return finish({
-      .read = "transformer/encoder.cpp, then transformer/residual.hpp. The dropout there is off "
-              "until lesson 21, which explains it.",
+      .read = "transformer/encoder.cpp, then transformer/residual.hpp. Pass over the cache "
+              "and the dropout, which are off until lessons 19 and 21 explain them.",
       .breakpoint = "gradus::EncoderLayer::operator()",
       .look_at = "`print mask`, then go `next`, and `print gathered` and `print informed`.",
       .try_this = "In train_stack(), lower the rate to 0.002. Do eight post-norm layers learn now?",

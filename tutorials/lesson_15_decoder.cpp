@@ -56,9 +56,10 @@ int main() {
   section("One token at a time");
   say(R"(
     An encoder gives one result for each token that it reads, but a translation need not be as long
-    as its original. So the transformer has a second half, the decoder. Given the input, or source,
-    and the answer so far, or target, it gives logits for the next token. Two new tokens, <start>
-    and <end>, begin and finish the answer. To reverse 3 7 4 takes four questions:
+    as its original. So the transformer has a second half, the decoder. The input is called the
+    source, and the answer so far is the target. From those two, the decoder gives logits for the
+    next token. Two new tokens, <start> and <end>, begin and finish the answer. To reverse 3 7 4
+    takes four questions:
 
         <start>        →  4
         <start> 4      →  7
@@ -108,7 +109,7 @@ int main() {
   const Example example = task.example(parse_digits("3 1 4 5 9"));
   const double cheat_accuracy = free_running_accuracy(cheat);
   claim(below(cheat_accuracy, 10),
-        R"(It reverses "{}" as "{}", and gets {}% of its answers right.)",
+        R"(Asked to reverse "{}", it writes "{}". It gets {}% of its answers right.)",
         format_digits(example.source), format_digits(run_free(cheat, example.source)),
         cheat_accuracy);
   const Batch batch = make_batch({example});

@@ -64,7 +64,8 @@ int main() {
     The model has one encoder layer, one decoder layer, one head, and d_model = d_ff = 4. We have
     set its weights by hand. Every linear layer is the identity matrix, which has 1 on its diagonal
     and 0 elsewhere, and so changes nothing: a vector is its own query, key and value. One table
-    embeds both source and target, and makes the logits. Such sharing is called tying weights.)");
+    embeds both source and target, and makes the logits. Such sharing is called tying weights.
+    Here it is, with <pad> for the padding:)");
   const std::vector<std::string> words = {"<pad>", "<start>", "<end>", "a", "b", "c"};
   for (Index id = 0; id < vocabulary; ++id) {
     const std::vector<double> row = select(table, 0, id).values();
@@ -168,9 +169,10 @@ int main() {
   return finish({
       .read = "transformer/model.cpp. You have now worked through all of forward() by hand.",
       .breakpoint = "gradus::attention",
-      .look_at = "The first three stops are our three attentions. Go `next` until `print weights` "
-                 "shows the numbers above. Then `break-backward layer_norm`, `continue`, and "
-                 "`step-backward`: dh comes in, and dtotal goes out.",
+      .look_at =
+          "The first three stops are our three attentions. Go `next` until `print weights` "
+          "shows the numbers above. Then `delete`, `break-backward layer_norm`, `continue`, and "
+          "`step-backward`: dh comes in, and dtotal goes out.",
       .try_this = "Go one rule further on paper, to the gradient of that layer's bias, which is "
                   "added to every row of the total. Check it against contract.bias.grad().",
   });

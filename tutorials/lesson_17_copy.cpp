@@ -74,9 +74,9 @@ int main() {
     model, because one that cannot learn it has a bug.
 
     Before you train, work out what the loss should be. There are {} tokens: ten digits, <start>,
-    <end> and the padding, where the labels are ignored. A model that knows nothing should give each
-    about 1/{}, for a loss of ln {} = {:.2f}. A loss that starts far higher means bad first weights.
-    One that stays near it means that nothing is being learned.)",
+    <end> and the padding. (Padded positions are left out of the loss.) A model that knows nothing
+    should give each token about 1/{}, for a loss of ln {} = {:.2f}. A loss that starts far higher
+    means bad first weights. One that stays near it means that nothing is being learned.)",
       toy_vocabulary, toy_vocabulary, toy_vocabulary, chance);
   claim(near(untrained, chance, 0.5), "Our untrained model has a loss of {:.2f}.", untrained);
 
@@ -94,7 +94,7 @@ int main() {
         "The loss dips as low as {:.3f}, but over the last fifty steps it averages {:.3f}. In the "
         "end {:.0f}% of the copies are perfect.",
         lowest, final_loss(steady), steady.accuracy);
-  say("It learns, but never settles. Each batch pulls its own way, and the steps stay as long as "
+  say("It learns, but never settles. Each batch pulls its own way, and the rate stays as high as "
       "ever.");
 
   section("A schedule");
@@ -117,7 +117,7 @@ int main() {
   const Run adam = train(Method::adam, rise_and_fall(0.01, 50));
   draw_losses({{"plain descent", descent.losses}, {"Adam", adam.losses}});
   claim(below(final_loss(adam), final_loss(descent) / 3) && above(adam.accuracy, 97),
-        "Adam reaches {:.4f}, and {:.0f}%.", final_loss(adam), adam.accuracy);
+        "Adam's loss ends at {:.4f}, and {:.0f}% are perfect.", final_loss(adam), adam.accuracy);
 
   section("What the warm-up is for");
   say(R"(
@@ -128,8 +128,8 @@ int main() {
   const Run warm = train(Method::adam, rise_and_fall(0.04, 150));
   draw_losses({{"no warm-up", cold.losses}, {"150 steps of warm-up", warm.losses}});
   claim(below(cold.accuracy, 50) && above(warm.accuracy, 90),
-        "Starting at 0.04 gives {:.0f}%. Warming up to the same 0.04 gives {:.0f}%.", cold.accuracy,
-        warm.accuracy);
+        "Starting at 0.04 gives {:.0f}% perfect copies. Warming up to the same 0.04 gives {:.0f}%.",
+        cold.accuracy, warm.accuracy);
   say("The deeper a post-norm stack, the more it needs this. The paper warms up for 4000 steps.");
 
   section("Label smoothing");
@@ -172,7 +172,8 @@ int main() {
       .read = "transformer/training/trainer.cpp, then nn/schedules.cpp, which has the paper's own "
               "schedule too.",
       .breakpoint = "gradus::cross_entropy",
-      .look_at = "`print labels`. Each −100 stands where the target is padding, and is ignored.",
+      .look_at = "`print labels`. Each −100 stands where the target is padding, and is ignored. "
+                 "2 is the id of <end>, and the digits have the ids 3 to 12.",
       .try_this =
           "Remove model.zero_grad() from train(). Which suffers more, plain descent or Adam, "
           "and why?",

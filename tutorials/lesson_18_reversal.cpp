@@ -90,9 +90,9 @@ int main() {
   watch(0, 0);
   Trainer(model, {.steps = 800, .learning_rate = 0.01}).run(task.training(32, seed()), watch);
   say(R"(
-    We train from random weights, and stop now and then to record the cross-attention on 100
-    held-out sequences of six digits. Here is its average. A row is a position of the answer, and a
-    column is a position of the source.)");
+    We train a pre-norm transformer from random weights, and stop now and then to record the
+    cross-attention on 100 held-out sequences of six digits. Here is its average. A row is a
+    position of the answer, and a column is a position of the source.)");
   draw_beside(snapshots);
   claim(below(weight.y.front(), 0.3) && above(weight.y.back(), 0.4),
         "The anti-diagonal starts with {:.2f} of the weight, about 1/6, and ends with {:.2f}.",

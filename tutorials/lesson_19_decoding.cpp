@@ -101,8 +101,8 @@ int main() {
 
   section("Cutting off the tail");
   say(R"(
-    A real vocabulary has thousands of bad tokens, each unlikely, and sooner or later one is drawn.
-    There are three usual remedies. Each ends by dividing what is left by its sum.
+    A real vocabulary has a tail of thousands of bad tokens, each unlikely, and sooner or later one
+    is drawn. There are three usual remedies. Each ends by dividing what is left by its sum.
 
         temperature 0.5   doubles the logits (lesson 7), which squares each probability
         top-k, k = 2      keeps the 2 likeliest tokens
@@ -177,8 +177,10 @@ int main() {
       .read = "transformer/decoding/greedy.cpp, transformer/decoding/sampling.cpp and "
               "transformer/decoding/beam_search.cpp.",
       .breakpoint = "gradus::extended",
-      .look_at = "This adds to the cache, once for keys and once for values. `print earlier` grows "
-                 "by a row with each token, and `print latest` is always one row.",
+      .look_at =
+          "This adds to the cache, once for keys and once for values. `print earlier` is "
+          "undefined at first, then grows by a row with each token. `print latest` is always "
+          "one row.",
       .try_this =
           "Change the grammar so that two beams miss the likeliest sentence, but three find "
           "it.",

@@ -32,10 +32,12 @@ Curve five_runs(const char* name, const ModelConfig& config) {
 
 int main() {
   title("Lesson 20: An experiment of your own");
-  say("Does sorting need attention, or will an average do? One run may be luck, so we make five.");
-  const Curve usual = five_runs("usual", {.vocabulary = toy_vocabulary});
+  say(R"(
+    To sort eight digits, does a transformer need the usual attention, or will mine do, which is
+    a plain average? One run may be luck, so we make five, each from another seed.)");
   const Curve mine = five_runs("mine", {.vocabulary = toy_vocabulary, .attention = my_attention});
-  draw(plot({usual, mine}, {.title = "mean loss of five runs", .x_label = "step", .log_y = true}));
+  const Curve usual = five_runs("usual", {.vocabulary = toy_vocabulary});
+  draw(plot({mine, usual}, {.title = "mean loss of five runs", .x_label = "step", .log_y = true}));
   claim(below(usual.y.back(), 0.1) && below(mine.y.back(), 0.1),
         "Both learn it. To sort, it is enough to count each digit, and an average can do that.");
   return finish({.read = "transformer/config.hpp. Your own positions go in just as attention does.",

@@ -190,7 +190,7 @@ int main() {
           "text/bpe.cpp. Then docs/paper.md, with the paper beside it: you now know every part.",
       .breakpoint = "merge_commonest",
       .look_at = "`print words` at each stop, and count the pairs yourself.",
-      .try_this = "Swap the two languages in the examples. Then train on real sentences: `gradus "
-                  "train translate --help` says how.",
+      .try_this = "Swap the two languages in the examples. Then train on real sentences: "
+                  "`build/release/bin/gradus train translate --help` says how. `./run` builds it.",
   });
 }

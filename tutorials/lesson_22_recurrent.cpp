@@ -93,10 +93,10 @@ int main() {
 
         state = tanh(x·W + state·U + b)
 
-    tanh squeezes a number to between −1 and 1. The same W, U and b serve at every step, so any
-    length will do, and order needs no positional encoding. But does the last state still depend on
-    the first token? The gradient tells us. On its way back it is multiplied by U and by the slope
-    of tanh once for each step.)");
+    tanh squeezes a number to between −1 and 1. The same weights W and U and bias b serve at every
+    step, so any length will do, and order needs no positional encoding. But does the last state
+    still depend on the first token? The gradient tells us. On its way back it is multiplied by U
+    and by the slope of tanh once for each step.)");
   const Tensor x = randn({8, 21, 32}).requires_grad();
   const Linear from_input(32, 32);
   const Linear from_state(32, 32);
@@ -122,9 +122,9 @@ int main() {
         candidate = tanh(x·W + reset × state·U)
         state     = update × state + (1 − update) × candidate
 
-    Where update is near 1, the state passes untouched, and so does its gradient, much as along a
-    residual connection. The long short-term memory, or LSTM, is its older relative, with three
-    gates and a state of two vectors.)");
+    reset says how much of the old state goes into the candidate for the new one. Where update is
+    near 1, the state passes untouched, and so does its gradient, as along a residual connection.
+    The long short-term memory, or LSTM, is older, with three gates and a state of two vectors.)");
   const GRU gru(32, 32);
   const Tensor by_hand = read_in_order(x, [&](const Tensor& token, const Tensor& state) {
     return gru_by_hand(gru.layers[0].passes[0], token, state);
@@ -217,14 +217,14 @@ int main() {
               milliseconds([&] { encoder(tokens, Mask::all()); }));
   }
   say(R"(
-    The GRU does the same arithmetic in every row. But in the first it makes 8 products of 128 rows
-    with U, and in the last 1,024 products of one row, each waiting its turn. The transformer
-    slows down for another reason: it scores every pair of tokens, so it has more arithmetic to do.
-    On one core that is no bargain. But more arithmetic can be shared among the thousands of cores
-    of a graphics card, and waiting cannot. That let transformers train on far more text.)");
+    The GRU does the same arithmetic on every line, but in 8 steps on the first and in 1,024 on the
+    last, each waiting its turn. One core hardly minds. The transformer scores every pair of tokens,
+    so a long sequence gives it more arithmetic to do, and on one core it is no bargain. But more
+    arithmetic can be shared among the thousands of cores of a graphics card, and waiting cannot.
+    That let transformers train on far more text.)");
 
   return finish({
-      .read = "autograd/kernels/recurrent_cells.hpp, for both cells forward and backward, and then "
+      .read = "autograd/kernels/recurrent_cells.hpp, for the GRU and the LSTM, and then "
               "transformer/family/seq2seq.cpp.",
       .breakpoint = "gru_by_hand",
       .look_at = "`next` down to the last line, then `heatmap update`: how much of each number of "

@@ -85,9 +85,11 @@ int main() {
   say(R"(
     With no source, a decoder layer has no use for encoder-decoder attention. What is left is
     self-attention and feed-forward: an encoder layer, under a causal mask. This is GPT, the
-    generative pre-trained transformer. Two details complete it. Each position gets a learned
-    vector in place of the sinusoids. And the embedding table serves as the output layer too: a
-    token's logit is the dot product of its embedding with the last layer's vector.)");
+    generative pre-trained transformer: it generates text, and lesson 24 explains pre-training.
+
+    Its layers are pre-norm, and their bend is gelu, a relu with a rounded corner. Each position gets
+    a learned vector in place of the sinusoids. And the weights are tied, as in lesson 16: a token's
+    logit is the dot product of its embedding with the last layer's vector.)");
   const Gpt untrained(gpt_config(alphabet.size(), 32, 4, 2), 32);
   const Tensor ids = pad({encode("the cat")});  // [1, 7]
   const Tensor table = untrained.embedding.tokens.weight;
@@ -118,9 +120,9 @@ int main() {
   show_samples(short_sighted);
   const double guessing = chance_of_right_sound(short_sighted);
   claim(near(guessing, 0.25, 0.1),
-        "It can spell, but an animal makes its own sound only {:.0f}% of the time.",
+        "It spells well enough, but an animal makes its own sound only {:.0f}% of the time.",
         100 * guessing);
-  say("When the sound is due, the animal has left the window. One of four is all it can do.");
+  say("When the sound is due, the animal has left the window. It can only guess among four.");
 
   section("A longer context learns who makes which sound");
   const Gpt model = trained_gpt(text, 32);
@@ -150,7 +152,9 @@ int main() {
   say(R"(
     Nobody told it about words or animals. Whatever helps to predict the next token lowers the loss,
     so that is what it learns. With more text and more layers, that comes to include grammar and
-    facts. To try a book: gradus train generate --text book.txt)");
+    facts. To try a book, with the program that `./run` builds:
+
+        build/release/bin/gradus train generate --text book.txt)");
 
   return finish({
       .read = "transformer/family/gpt.cpp, and how next_logits() slides the window along.",

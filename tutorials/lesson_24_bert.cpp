@@ -119,7 +119,8 @@ int main() {
   say(R"(
     Sentences without labels are plentiful. GPT learns from them by guessing the next token, but an
     encoder has no causal mask, and would simply read the answer. So we replace a word by the
-    special token [MASK], and ask for that word. The other positions are left out of the loss.)");
+    special token [MASK], and ask for that word. (It has nothing to do with attention's
+    masks.) The other positions are left out of the loss.)");
   Random random(seed());
   std::vector<Tokens> sentences(3000);
   for (Tokens& sentence : sentences) sentence = random_sentence(random);
@@ -145,7 +146,7 @@ int main() {
   }
   const double by_hand = total / examples.counted_labels();
   claim(near(score_text(bert, {examples}).loss, by_hand),
-        "The mean of −log(probability) over those labels is {:.2f}, as the library says.", by_hand);
+        "The mean of −ln(probability) over those labels is {:.2f}, as the library says.", by_hand);
 
   section("Pre-training");
   say("Training on such a made-up task, before the one we care about, is called pre-training.");
@@ -175,7 +176,9 @@ int main() {
   say(R"(
     Foxes and cats do the same things, so filling gaps gave them similar vectors. The four labels
     only had to say which group is which. Pre-training is done once, on much text, and then serves
-    many tasks. To try your own sentences: gradus train fill --text sentences.txt)");
+    many tasks. To try your own sentences:
+
+        build/release/bin/gradus train fill --text sentences.txt)");
 
   return finish({
       .read = "transformer/family/bert.cpp, and then masked_batch() in "

@@ -126,8 +126,9 @@ int main() {
   const Gpt& gpt = dynamic_cast<const Gpt&>(*gpt2.model);
   say(R"(
     OpenAI published GPT-2's weights in 2019. We have just loaded them into the same Gpt that learned
-    about cats and owls. Only the sizes differ: {} layers, {} heads, d_model {}, a context of {}, and
-    {} tokens, which are pieces of words. The sign ␣ marks a token that starts with a space.)",
+    about cats and owls. Its gelu has a slightly different formula, and it is larger: {} layers, {}
+    heads, d_model {}, a context of {}, and {} tokens, which are pieces of words, as in lesson 21.
+    The sign ␣ marks a token that starts with a space.)",
       gpt.config.decoder_layers, gpt.config.heads, gpt.config.d_model,
       gpt.embedding.context_length(), gpt.config.vocabulary);
   const Index d = gpt.config.d_model;
@@ -142,7 +143,7 @@ int main() {
   const std::string prompt = "When the rain stopped, the children went";
   say("What comes after \"{}\"?", prompt);
   show_guesses(gpt2, gpt2.encode(prompt), -1);
-  const Tokens answer = greedy_decode(gpt, {gpt2.encode(prompt)}, {.max_tokens = 8})[0];
+  const Tokens answer = greedy_decode(gpt, {gpt2.encode(prompt)}, {.max_tokens = 4})[0];
   say("Greedy decoding goes on: \"{}{}\"", prompt, printable(gpt2.tokenizer.decode(answer)));
 
   section("BERT is lesson 24's");
@@ -151,7 +152,7 @@ int main() {
   const Tokens ids = bert.encode(gapped);
   say(R"(
     Google's BERT, of 2018, learned by filling gaps in books and Wikipedia. It reads lower case, with
-    the tokens [CLS] and [SEP] before and after. What belongs in "{}"?)",
+    [CLS] and [SEP] as its start and end tokens. What belongs in "{}"?)",
       gapped);
   claim(show_guesses(bert, ids, bert.position_of("[MASK]", ids)) == "paris",
         "Filling gaps has taught it facts as well as grammar.");
@@ -173,13 +174,13 @@ int main() {
 
     To see every head on a sentence of your own:
 
-        gradus explain models/gpt2 "The king met the queen and then she" --html gpt2.html)");
+        build/release/bin/gradus explain models/gpt2 "The king said that he" --html gpt2.html)");
 
   return finish({
       .read =
           "transformer/family/pretrained_weights.cpp: the tables of names are all that it takes.",
       .breakpoint = "gradus::attention",
-      .look_at = "this is the function from lesson 10, now running GPT-2. `print query`.",
+      .look_at = "This is the function from lesson 10, now running GPT-2. `print query`.",
       .try_this =
           "Let number decide instead of gender: \"The dog met the cats and then they left\". "
           "Is it the same head?",
