@@ -89,8 +89,9 @@ int main() {
   draw(heat_map(average_weights(one),
                 {.title = "weights: a row for each query's position", .high = 1}));
   claim(near(alone.accuracy, 55, 10),
-        "It looks both ways, and gets {:.0f}% of the answers right. That is the score for knowing "
-        "the two digits and tossing a coin for their order: 50%, and 5% more because they are "
+        "It spreads its weight around its own position, and gets {:.0f}% of the answers right. "
+        "That is the score for knowing the two digits and tossing a coin for their order: 50%, and "
+        "5% more because they are "
         "sometimes equal.",
         alone.accuracy);
 

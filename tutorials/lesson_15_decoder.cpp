@@ -154,7 +154,10 @@ int main() {
   const Tensor fetches = weights_of(honest, batch, "cross_attention");
   draw(heat_map(looks, self_map));
   draw(heat_map(fetches,
-                {.title = "cross-attention", .rows = target, .columns = source, .high = 1}));
+                {.title = "cross-attention: each row fetches the digit that it must write next",
+                 .rows = target,
+                 .columns = source,
+                 .high = 1}));
   claim(near(looks * Mask::causal(6).grid(), looks),
         "Self-attention gives the future no weight, so the digits must come from the source.");
   say("The loss could not tell these two models apart. Always test a decoder by letting it run "
