@@ -2,7 +2,7 @@
 
 namespace gradus {
 
-const ModelConfig& checked(const ModelConfig& config) {
+ModelConfig checked(const ModelConfig& config) {
   const auto at_least = [](Index least, const char* name, Index value) {
     if (value < least)
       fail("model", fmt::format("{} must be at least {}, not {}", name, least, value));

@@ -38,6 +38,6 @@ struct ModelConfig {
   PositionsFunction positions = {};
 };
 
-const ModelConfig& checked(const ModelConfig& config);  // throws if no model can be built from it
+ModelConfig checked(const ModelConfig& config);  // throws if no model can be built from it
 
 }  // namespace gradus

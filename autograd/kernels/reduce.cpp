@@ -15,15 +15,19 @@ struct Sum {
   auto operator()(auto a, auto b) const { return a + b; }
 };
 
+// NaN is the one value that does not equal itself. It wins, so that it is not hidden.
+auto unless_nan(auto a, auto result) {
+  return choose(a == a, result, a);  // NOLINT(misc-redundant-expression)
+}
+
 struct Max {
   static constexpr double start = -infinity<double>;
-  // NaN is the one value that does not equal itself. It wins, so that it is not hidden.
-  auto operator()(auto a, auto b) const { return choose(a == a, choose(a >= b, a, b), a); }
+  auto operator()(auto a, auto b) const { return unless_nan(a, choose(a >= b, a, b)); }
 };
 
 struct Min {
   static constexpr double start = infinity<double>;
-  auto operator()(auto a, auto b) const { return choose(a == a, choose(a <= b, a, b), a); }
+  auto operator()(auto a, auto b) const { return unless_nan(a, choose(a <= b, a, b)); }
 };
 
 // Combines `count` packs, of which get(i) loads the ith. Four running totals
