@@ -55,6 +55,8 @@ struct Exit {
 void note(const std::string& text);
 void warn(const std::string& text);
 
+inline std::string program = "gradus";  // as the user called it, since it may not be on the PATH
+
 std::string with_commas(std::int64_t number);       // 29,000
 std::string shell_quoted(const std::string& text);  // for a command that we suggest
 

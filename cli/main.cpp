@@ -78,6 +78,7 @@ void parse_and_run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then gives an error, as a full disk does
+  if (argc > 0) program = shell_quoted(argv[0]);
   try {
     parse_and_run(argc, argv);
     return 0;

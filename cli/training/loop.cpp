@@ -195,7 +195,7 @@ void TrainingLoop::save_best(bool finished) {
 }
 
 std::string TrainingLoop::resume_command() const {
-  return fmt::format("gradus train {} --out {} --resume", plan_.task, shell_quoted(folder_));
+  return fmt::format("{} train {} --out {} --resume", program, plan_.task, shell_quoted(folder_));
 }
 
 }  // namespace gradus

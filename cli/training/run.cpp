@@ -79,8 +79,9 @@ void show_outcome(const Training& training, const Model& model, const Progress& 
       model.steps_trained == training.options.steps
           ? ""
           : fmt::format(" as it was at step {}, when it validated best", model.steps_trained);
-  fmt::print("\nSaved the model in {}{}. Try it:\n  gradus predict {} {}{}\n", printable(folder),
-             earlier, shell_quoted(folder), training.example_input.starts_with('-') ? "-- " : "",
+  fmt::print("\nSaved the model in {}{}. Try it:\n  {} predict {} {}{}\n", printable(folder),
+             earlier, program, shell_quoted(folder),
+             training.example_input.starts_with('-') ? "-- " : "",
              shell_quoted(training.example_input));
 }
 
