@@ -1,7 +1,6 @@
 #include "text/terminal.hpp"
 
 #include <fmt/core.h>
-#include <unicode/uchar.h>
 
 #include <cstdint>
 
@@ -37,16 +36,6 @@ std::string escape(std::string_view text, bool keep_layout) {
   return result;
 }
 
-int columns(UChar32 character) {
-  constexpr UChar32 soft_hyphen = 0xAD;  // a format character, but terminals draw it
-  const bool is_overlay = U_GET_GC_MASK(character) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK);
-  const int hangul = u_getIntPropertyValue(character, UCHAR_HANGUL_SYLLABLE_TYPE);
-  const bool joins_syllable = hangul == U_HST_VOWEL_JAMO || hangul == U_HST_TRAILING_JAMO;
-  if ((is_overlay && character != soft_hyphen) || joins_syllable) return 0;
-  const int width = u_getIntPropertyValue(character, UCHAR_EAST_ASIAN_WIDTH);
-  return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
-}
-
 }  // namespace
 
 std::string printable(std::string_view text) { return escape(text, false); }
@@ -58,14 +47,6 @@ std::string excerpt(std::string_view text, int max_characters) {
     unicode::next(text, end);
   }
   return fmt::format("\"{}{}\"", printable(text.substr(0, end)), end < text.size() ? "…" : "");
-}
-
-int display_width(std::string_view text) {
-  int width = 0;
-  for (std::size_t position = 0; position < text.size();) {
-    width += columns(static_cast<UChar32>(unicode::next(text, position)));
-  }
-  return width;
 }
 
 }  // namespace gradus

@@ -1,5 +1,4 @@
-// Showing other people's text on a terminal: keeping it from acting as a command, and knowing
-// how wide it is.
+// Showing other people's text on a terminal: keeping it from acting as a command.
 #pragma once
 
 #include <string>
@@ -16,8 +15,5 @@ std::string printable_lines(std::string_view text);
 
 // Printable, in double quotes, and cut with "…" after `max_characters`: for messages.
 std::string excerpt(std::string_view text, int max_characters = 60);
-
-// The columns that printable text fills: two for 猫 or an emoji, none for a combining accent.
-int display_width(std::string_view text);
 
 }  // namespace gradus

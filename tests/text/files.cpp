@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "autograd/inspect/terminal.hpp"
 #include "tests/text/helpers.hpp"
 #include "text/pairs.hpp"
 #include "text/terminal.hpp"
@@ -221,5 +222,5 @@ TEST_CASE("printable text cannot command a terminal") {
   CHECK(printable(std::string{'\xE2', '\x80', '\xAE'}) == "\\u202E");
   CHECK(printable_lines("a\n\tb\0"s) == "a\n\tb\\x00");
   CHECK(excerpt("猫猫猫", 2) == "\"猫猫…\"");
-  CHECK(display_width("a猫🙂e\u0301") == 6);
+  CHECK(terminal::width("a猫🙂e\u0301") == 6);
 }
