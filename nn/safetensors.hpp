@@ -1,5 +1,5 @@
 // Saving and loading tensors as safetensors, the format that PyTorch, JAX and Hugging Face read
-// too: a JSON list of names, types and shapes, then the raw numbers. See docs/formats.md.
+// too: a JSON list of names, types and shapes, then the raw numbers. The code is in files/.
 #pragma once
 
 #include <map>

@@ -2,15 +2,15 @@
 
 #include <fmt/core.h>
 #include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
-#include <memory>
 
 #include "autograd/error.hpp"
+#include "nn/files/whole_file.hpp"
 #include "text/terminal.hpp"
 #include "text/unicode.hpp"
 
@@ -19,37 +19,28 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
+// ICU calls this at bytes that spell no character. No text holds a zero, so one marks the place.
+void write_zero(const void* /*context*/, UConverterToUnicodeArgs* output, const char* /*bytes*/,
+                int32_t /*length*/, UConverterCallbackReason reason, UErrorCode* status) {
+  if (reason > UCNV_IRREGULAR) return;  // the converter is only being reset or closed
+  *status = U_ZERO_ERROR;
+  ucnv_cbToUWriteUChars(output, u"\0", 1, 0, status);
+}
 
-// Converts as far as the bytes are valid, and says whether that was to the end.
-bool convert(std::string_view bytes, const std::string& encoding, std::string& text) {
+std::string to_utf8(std::string_view bytes, const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer from(ucnv_open(encoding.c_str(), &status));
-  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
-  ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  ucnv_setToUCallBack(from.getAlias(), write_zero, nullptr, nullptr, nullptr, &status);
   if (U_FAILURE(status)) {
     fail("--encoding", fmt::format("{} is not an encoding that ICU knows", excerpt(encoding)),
          "common ones are utf-8, utf-16le, windows-1252, gb18030 and shift_jis");
   }
-  if (bytes.empty()) return true;
-
-  // ICU goes through UTF-16, in `pivot`, and stops each time that `chunk` is full.
-  std::array<UChar, 1024> pivot{};
-  UChar* pivot_read = pivot.data();
-  UChar* pivot_written = pivot.data();
-  std::array<char, 4096> chunk{};
-  const char* read = bytes.data();
-  do {
-    status = U_ZERO_ERROR;
-    char* written = chunk.data();
-    ucnv_convertEx(to.getAlias(), from.getAlias(), &written, chunk.data() + chunk.size(), &read,
-                   bytes.data() + bytes.size(), pivot.data(), &pivot_read, &pivot_written,
-                   pivot.data() + pivot.size(), /*reset=*/false, /*flush=*/true, &status);
-    text.append(chunk.data(), written);
-  } while (status == U_BUFFER_OVERFLOW_ERROR);
-  return U_SUCCESS(status);
+  const icu::UnicodeString decoded(bytes.data(), static_cast<int32_t>(bytes.size()),
+                                   from.getAlias(), status);
+  if (U_FAILURE(status)) fail("decoding text", u_errorName(status));
+  std::string text;
+  decoded.toUTF8String(text);
+  return text;
 }
 
 // Windows ends a line with "\r\n", and old Macs with "\r".
@@ -67,66 +58,36 @@ std::string with_line_feeds(std::string_view text) {
 }  // namespace
 
 std::string file_and_line(const std::string& path, std::size_t line_number) {
-  return fmt::format("{}:{}", printable(path), line_number);
-}
-
-std::string read_file_bytes(const std::string& path, std::size_t max_bytes) {
-  const auto check_size = [&](std::size_t size) {
-    if (size <= max_bytes) return;
-    fail(printable(path), fmt::format("the file is over the limit of {} MiB", max_bytes >> 20));
-  };
-  const auto fail_to_read = [&] {
-    const std::string cause = std::strerror(errno);
-    fail(printable(path), "cannot read the file: " + cause);
-  };
-  std::error_code has_no_size;  // a pipe, for one
-  const std::size_t size = std::filesystem::file_size(path, has_no_size);
-  if (!has_no_size) check_size(size);
-
-  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
-  if (!file) fail_to_read();
-  std::string bytes;
-  std::array<char, 1 << 16> chunk{};
-  while (!std::feof(file.get())) {
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-    if (std::ferror(file.get())) fail_to_read();
-    check_size(bytes.size());
-  }
-  return bytes;
+  return fmt::format("{}:{}", path, line_number);
 }
 
 std::string decode_text(std::string_view bytes, const std::string& path,
                         const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
-  int32_t mark_length = 0;
   const char* marked = ucnv_detectUnicodeSignature(bytes.data(), static_cast<int32_t>(bytes.size()),
-                                                   &mark_length, &status);
+                                                   nullptr, &status);
   std::string name = encoding.empty() ? "UTF-8" : encoding;
   if (marked != nullptr) name = marked;
 
-  std::string text;
-  const bool is_valid = convert(bytes.substr(mark_length), name, text);
-  text = with_line_feeds(text);
-  const std::size_t zero = text.find('\0');
-  if (!is_valid || zero != std::string::npos) {
-    const std::string_view good = std::string_view(text).substr(0, zero);
-    fail(file_and_line(path, 1 + std::count(good.begin(), good.end(), '\n')),
-         fmt::format("this is not {} text: it holds {}", printable(name),
-                     zero == std::string::npos ? "bytes that spell no character" : "a zero byte"),
+  std::string text = with_line_feeds(to_utf8(bytes, name));
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  if (const auto zero = std::find(text.begin(), text.end(), '\0'); zero != text.end()) {
+    fail(file_and_line(path, 1 + std::count(text.begin(), zero, '\n')),
+         fmt::format("this is not {} text", name),
          "name the file's encoding, as in --encoding windows-1252 or --encoding utf-16le; save a "
          "workbook as CSV, and unpack an archive");
   }
   try {
     return unicode::nfc(text);
   } catch (const Error& error) {
-    fail(printable(path), error.what());
+    fail(path, error.summary);
   }
 }
 
 std::string read_text(const std::string& path, const std::string& encoding) {
   std::string text = decode_text(read_file_bytes(path, max_text_file_bytes), path, encoding);
   if (text.find_first_not_of(" \t\n") == std::string::npos) {
-    fail(printable(path), "the file is empty");
+    fail(path, "the file is empty");
   }
   return text;
 }
@@ -166,7 +127,7 @@ std::string clean_sentence(std::string_view bytes, std::string_view where) {
 
 void check_line_count(std::string_view text, const std::string& path) {
   if (static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) <= max_lines) return;
-  fail(printable(path), fmt::format("the file is over the limit of {} lines", max_lines));
+  fail(path, fmt::format("the file is over the limit of {} lines", max_lines));
 }
 
 std::vector<std::string> split_sentences(std::string_view text, const std::string& path) {

@@ -35,7 +35,6 @@ std::string checked_text(std::string_view bytes, std::string_view where);
 std::string clean_sentence(std::string_view bytes, std::string_view where);
 
 // The steps of the functions above.
-std::string read_file_bytes(const std::string& path, std::size_t max_bytes);
 std::string decode_text(std::string_view bytes, const std::string& path,
                         const std::string& encoding = "");
 // One for each line, blank or not, up to the last that is not blank.

@@ -173,7 +173,7 @@ void check_no_header(const std::vector<SentencePair>& pairs, const std::string& 
 
 void check_not_empty(bool is_empty, const std::string& path, const ReadOptions& options) {
   if (!is_empty) return;
-  fail(printable(path), "the file holds no pairs",
+  fail(path, "the file holds no pairs",
        lines_to_skip(options) > 0 ? "does --skip pass over all of them?" : "");
 }
 
@@ -235,9 +235,8 @@ std::vector<SentencePair> read_parallel(const std::string& source_path,
     }
   }
   if (sources.size() != targets.size()) {
-    fail(printable(source_path),
-         fmt::format("has {} lines, but {} has {}", sources.size(), printable(target_path),
-                     targets.size()),
+    fail(source_path,
+         fmt::format("has {} lines, but {} has {}", sources.size(), target_path, targets.size()),
          lone_blank.empty() ? "line n of one file must translate line n of the other"
                             : fmt::format("{} is blank in that file only", lone_blank));
   }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "autograd/error.hpp"
-#include "text/files.hpp"
+#include "nn/files/whole_file.hpp"
 #include "text/terminal.hpp"
 #include "text/tokenizer_rules.hpp"
 #include "text/unicode.hpp"

@@ -11,6 +11,8 @@ namespace gradus {
 
 struct TokenizerRules;
 
+inline constexpr int max_vocabulary_size = 500'000;
+
 // The ids of tokens that stand for no text, or `none` where a tokenizer has no such token.
 struct SpecialTokens {
   static constexpr int none = -1;
@@ -40,7 +42,7 @@ class Tokenizer {
 
   // Leaves out padding, start and end. The result is always valid UTF-8.
   std::string decode(const std::vector<int>& ids) const;
-  // One token for a person to read, safe to print: "␣the", "##ing", "\n", "\xE7\x8C", "</s>".
+  // One token for a person to read, safe to print: "␣the", "##ing", "\n", "\xe7\x8c", "</s>".
   std::string label(int id) const;
   std::vector<std::string> labels(const std::vector<int>& ids) const;
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "autograd/error.hpp"
+#include "nn/files/json.hpp"
 #include "text/terminal.hpp"
 #include "text/tokenizer_rules.hpp"
 #include "text/vocabulary.hpp"
@@ -14,8 +14,6 @@ namespace gradus {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr std::size_t max_depth = 32;
 
 // The parts of the pipelines that we write.
 constexpr std::string_view nfc = R"({"type": "NFC"})";
@@ -34,27 +32,29 @@ constexpr std::string_view join = R"({"type": "Fuse"})";
 constexpr std::string_view drop_space =
     R"({"type": "Strip", "content": " ", "start": 1, "stop": 0})";
 
+Json parsed(std::string_view text) { return parse_json_object(text, "tokenizer"); }
+
 Json sequence(const char* key, std::initializer_list<std::string_view> steps) {
   Json json = {{"type", "Sequence"}};
-  for (const std::string_view step : steps) json[key].push_back(Json::parse(step));
+  for (const std::string_view step : steps) json[key].push_back(parsed(step));
   return json;
 }
 
 // Everything in a file of ours but its vocabulary.
 Json our_settings(TokenizerKind kind, bool has_mask) {
-  Json json = Json::parse(R"({"version": "1.0", "truncation": null, "padding": null,
+  Json json = parsed(R"({"version": "1.0", "truncation": null, "padding": null,
       "added_tokens": [], "post_processor": null,
       "model": {"type": "WordLevel", "unk_token": "<unk>"}})");
   if (kind == TokenizerKind::characters) {
-    json["normalizer"] = Json::parse(nfc);
-    json["pre_tokenizer"] = Json::parse(split_characters);
-    json["decoder"] = Json::parse(join);
+    json["normalizer"] = parsed(nfc);
+    json["pre_tokenizer"] = parsed(split_characters);
+    json["decoder"] = parsed(join);
     return json;
   }
   json["normalizer"] = has_mask ? sequence("normalizers", {nfc, add_space, keep_mask})
                                 : sequence("normalizers", {nfc, add_space});
   if (kind == TokenizerKind::words) {
-    json["pre_tokenizer"] = Json::parse(split_words);
+    json["pre_tokenizer"] = parsed(split_words);
     json["decoder"] = sequence("decoders", {join, drop_space});
   } else {
     json["pre_tokenizer"] = sequence("pretokenizers", {split_words, byte_level});
@@ -63,71 +63,6 @@ Json our_settings(TokenizerKind kind, bool has_mask) {
   }
   return json;
 }
-
-// A parsed file. The vocabulary and the merges, nearly all of it, go into plain lists: that is
-// quicker and smaller than a tree of them.
-class TokenizerFile : public nlohmann::json_sax<Json> {
- public:
-  explicit TokenizerFile(const std::string& text) { Json::sax_parse(text, this); }
-
-  Json settings = Json::object();
-  SpelledVocabulary vocabulary;
-  std::vector<std::string> merges;  // "left right"
-
-  bool null() override { return add(nullptr); }
-  bool boolean(bool value) override { return add(value); }
-  bool number_integer(number_integer_t value) override { return add(value); }
-  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
-  bool binary(binary_t& /*value*/) override { return add(nullptr); }
-  bool number_unsigned(number_unsigned_t value) override {
-    if (open_.empty() || open_.back() != vocabulary_node_) return add(value);
-    vocabulary.emplace_back(key_, value);
-    return true;
-  }
-  bool string(string_t& value) override {
-    if (open_.empty() || open_.back() != merges_node_) return add(value);
-    merges.push_back(value);
-    return true;
-  }
-  bool key(string_t& name) override {
-    if (open_.back()->contains(name)) throw Error(excerpt(name) + " is given twice");
-    key_ = name;
-    return true;
-  }
-  bool start_object(std::size_t /*size*/) override { return add(Json::object()); }
-  bool start_array(std::size_t /*size*/) override { return add(Json::array()); }
-  bool end_object() override { return end_array(); }
-  bool end_array() override {
-    open_.pop_back();
-    return true;
-  }
-  bool parse_error(std::size_t position, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
-    throw Error(fmt::format("the JSON is cut short or damaged at byte {}", position));
-  }
-
- private:
-  bool add(Json value) {
-    if (open_.size() > max_depth) throw Error("the JSON is nested too deeply");
-    Json* node = &settings;
-    if (!open_.empty()) {
-      node = open_.back()->is_array() ? &open_.back()->emplace_back() : &(*open_.back())[key_];
-    }
-    *node = std::move(value);
-    if (open_.size() == 1) section_ = key_;
-    const bool is_in_model = open_.size() == 2 && section_ == "model" && open_.back()->is_object();
-    if (is_in_model && key_ == "vocab" && node->is_object()) vocabulary_node_ = node;
-    if (is_in_model && key_ == "merges" && node->is_array()) merges_node_ = node;
-    if (node->is_structured()) open_.push_back(node);
-    return true;
-  }
-
-  std::vector<Json*> open_;  // the objects and arrays round the place being read
-  std::string key_;
-  std::string section_;
-  const Json* vocabulary_node_ = nullptr;
-  const Json* merges_node_ = nullptr;
-};
 
 // A missing setting reads as null.
 const Json& get(const Json& object, const char* key) {
@@ -144,7 +79,7 @@ const Json& get(const Json& object, const char* key) {
 
 // `allowed` gives the values that each setting of a step may have.
 void require(const Json& settings, const char* step, std::string_view allowed) {
-  const Json table = Json::parse(allowed);
+  const Json table = parsed(allowed);
   const auto check = [&](const std::string& key) {
     const Json& value = get(get(settings, step), key.c_str());
     if (std::find(table[key].begin(), table[key].end(), value) != table[key].end()) return;
@@ -188,21 +123,19 @@ void read_gpt2_steps(TokenizerRules& rules, const Json& settings) {
   require(settings, "pre_tokenizer",
           R"({"type": ["ByteLevel"], "add_prefix_space": [false], "use_regex": [null, true]})");
   require(settings, "decoder", R"({"type": ["ByteLevel"]})");
+  if (!get(settings, "normalizer").is_null()) refuse("normalizer", settings["normalizer"]);
   rules.normalizer = Normalizer::none;
   rules.word_rule = WordRule::gpt2;
   rules.model = WordModel::bpe;
 }
 
+// "truncation" and "padding" are passed over, as transformers does. They only record how the
+// tokenizer was last called before it was saved.
 void read_steps(TokenizerRules& rules, const Json& settings) {
-  std::vector<const char*> unused = {"truncation", "padding"};
   if (get(get(settings, "pre_tokenizer"), "type") == "BertPreTokenizer") {
     read_bert_steps(rules, settings);
   } else if (!read_our_steps(rules, settings)) {
     read_gpt2_steps(rules, settings);
-    unused.push_back("normalizer");
-  }
-  for (const char* step : unused) {
-    if (!get(settings, step).is_null()) refuse(step, settings[step]);
   }
 
   // Old files leave the model's type out.
@@ -221,15 +154,6 @@ void read_steps(TokenizerRules& rules, const Json& settings) {
 int read_id(const Json& id, std::size_t size) {
   if (id.is_number_unsigned() && id.get<std::uint64_t>() < size) return id.get<int>();
   throw Error(fmt::format("the id {} is not one of 0 to {}", excerpt(id.dump()), size - 1));
-}
-
-// Newer files write a merge as a list of two.
-std::vector<std::string> merges_of(TokenizerFile& file) {
-  for (const Json& merge : file.settings.at("model").at("merges")) {
-    const auto [left, right] = merge.get<std::pair<std::string, std::string>>();
-    file.merges.push_back(fmt::format("{} {}", left, right));
-  }
-  return std::move(file.merges);
 }
 
 void read_added_tokens(TokenizerRules& rules, const Json& list) {
@@ -287,22 +211,18 @@ void read_tokenizer_json(TokenizerRules& rules, const std::string& path) {
   const std::string hint =
       "Gradus reads whole, unchanged tokenizer.json files: its own, and those of GPT-2, BART and "
       "BERT";
+  const Json settings = parse_json_object(rules.json, path);
   try {
-    TokenizerFile file(rules.json);
-    const Json& settings = file.settings;
     read_steps(rules, settings);
-    const Json& not_ids = settings.at("model").at("vocab");
-    if (!not_ids.empty()) refuse("model.vocab", not_ids);
-    set_vocabulary(rules, file.vocabulary);
-    if (rules.model == WordModel::bpe) set_merges(rules, merges_of(file));
+    set_vocabulary(rules, settings.at("model").at("vocab"));
+    if (rules.model == WordModel::bpe) set_merges(rules, settings.at("model").at("merges"));
     read_added_tokens(rules, get(settings, "added_tokens"));
     read_post_processor(rules, get(settings, "post_processor"));
     rules.special = find_special_tokens(rules);
   } catch (const Error& error) {
-    fail(printable(path), error.what(), hint);
+    fail(path, error.what(), hint);
   } catch (const Json::exception& error) {
-    fail(printable(path), "a setting is missing or of the wrong type: " + printable(error.what()),
-         hint);
+    fail(path, "a setting is missing or of the wrong type: " + printable(error.what()), hint);
   }
 }
 
@@ -318,7 +238,7 @@ std::string write_tokenizer_json(const TokenizerOptions& options,
     model["merges"].push_back(spell_bytes(left) + ' ' + spell_bytes(right));
   }
   if (options.mask_token) {
-    Json mask = Json::parse(R"({"content": "[MASK]", "special": true, "normalized": true,
+    Json mask = parsed(R"({"content": "[MASK]", "special": true, "normalized": true,
         "single_word": false, "rstrip": false})");
     mask["id"] = model["vocab"]["[MASK]"];
     // It stands for a word with the space before it.

@@ -56,7 +56,6 @@ struct TokenizerRules {
 };
 
 inline constexpr std::size_t max_added_tokens = 1000;
-inline constexpr int max_vocabulary_size = 500'000;
 
 // WordPiece gives up on a longer word, and marks a token that continues a word.
 inline constexpr int max_word_piece_characters = 100;

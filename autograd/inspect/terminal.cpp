@@ -22,7 +22,7 @@ std::string_view environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-// The C library knows the width of every character, but tells only under a UTF-8 locale.
+// The C library decodes UTF-8 and knows how wide characters are, but only under a UTF-8 locale.
 // This switches to one, for this thread and this scope alone.
 class Utf8Locale {
  public:
@@ -42,9 +42,27 @@ class Utf8Locale {
   locale_t previous_;
 };
 
-// These have no width, but make a terminal draw the rest of the line from right to left.
-bool changes_direction(wchar_t code) {
-  return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+struct Character {
+  std::string_view bytes;
+  wchar_t code;
+  bool valid;  // if not, it is one byte that is not UTF-8, and `code` is that byte
+};
+
+// Removes the first character from `text`. Needs a Utf8Locale.
+Character take_character(std::string_view& text) {
+  std::mbstate_t state{};
+  wchar_t code = 0;
+  const size_t length = std::mbrtowc(&code, text.data(), text.size(), &state);
+  const bool valid = length >= 1 && length <= text.size() && code <= 0x10FFFF;
+  const std::string_view bytes = text.substr(0, valid ? length : 1);
+  text.remove_prefix(bytes.size());
+  return {bytes, valid ? code : static_cast<wchar_t>(static_cast<unsigned char>(bytes[0])), valid};
+}
+
+// Control codes, line breaks, and marks that make a terminal draw the line from right to left.
+bool is_obeyed(wchar_t code) {
+  return code < ' ' || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 std::string spell_out(unsigned code) {
@@ -52,6 +70,17 @@ std::string spell_out(unsigned code) {
   if (code == '\r') return "\\r";
   if (code == '\t') return "\\t";
   return code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+}
+
+std::string escaped(std::string_view text, bool keep_layout) {
+  const Utf8Locale locale;
+  std::string result;
+  while (!text.empty()) {
+    const auto [bytes, code, valid] = take_character(text);
+    const bool kept = !is_obeyed(code) || (keep_layout && (code == '\n' || code == '\t'));
+    result += valid && kept ? std::string(bytes) : spell_out(code);
+  }
+  return result;
 }
 
 }  // namespace
@@ -72,32 +101,30 @@ std::string styled(std::string_view text, std::string_view style, bool colour) {
 std::string bold(std::string_view text, bool colour) { return styled(text, "1", colour); }
 std::string dim(std::string_view text, bool colour) { return styled(text, "2", colour); }
 
-std::vector<Glyph> glyphs(std::string_view text) {
+std::string printable(std::string_view text) { return escaped(text, false); }
+std::string printable_lines(std::string_view text) { return escaped(text, true); }
+
+std::string excerpt(std::string_view text, int max_characters) {
   const Utf8Locale locale;
-  std::vector<Glyph> result;
-  while (!text.empty()) {
-    std::mbstate_t state{};
-    wchar_t code = 0;
-    const size_t decoded = std::mbrtowc(&code, text.data(), text.size(), &state);
-    const bool valid = decoded >= 1 && decoded <= text.size();
-    const std::string_view bytes = text.substr(0, valid ? decoded : 1);
-    const int columns = valid && !changes_direction(code) ? wcwidth(code) : -1;
-    if (columns < 0) {
-      const unsigned shown = valid ? code : static_cast<unsigned char>(bytes[0]);
-      for (const char letter : spell_out(shown)) result.push_back({std::string(1, letter), 1});
-    } else if (columns == 0 && !result.empty()) {
-      result.back().text += bytes;  // an accent joins the letter before it
-    } else {
-      result.push_back({std::string(bytes), columns});
-    }
-    text.remove_prefix(bytes.size());
-  }
-  return result;
+  std::string_view rest = text;
+  for (int count = 0; count < max_characters && !rest.empty(); ++count) take_character(rest);
+  text.remove_suffix(rest.size());
+  return fmt::format("\"{}{}\"", printable(text), rest.empty() ? "" : "…");
 }
 
-std::string printable(std::string_view text) {
-  std::string result;
-  for (const Glyph& glyph : glyphs(text)) result += glyph.text;
+std::vector<Glyph> glyphs(std::string_view text) {
+  const Utf8Locale locale;
+  const std::string safe = printable(text);
+  std::vector<Glyph> result;
+  for (std::string_view rest = safe; !rest.empty();) {
+    const Character character = take_character(rest);
+    const int columns = wcwidth(character.code);  // -1 for one that is newer than the C library
+    if (columns == 0 && !result.empty()) {
+      result.back().text += character.bytes;  // an accent joins the letter before it
+    } else {
+      result.push_back({std::string(character.bytes), columns < 0 ? 1 : columns});
+    }
+  }
   return result;
 }
 

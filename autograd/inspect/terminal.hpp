@@ -22,17 +22,23 @@ std::string styled(std::string_view text, std::string_view style, bool colour = 
 std::string bold(std::string_view text, bool colour = use_colour());
 std::string dim(std::string_view text, bool colour = use_colour());
 
+// Spells out control characters, overrides of the writing direction and bytes that are not UTF-8,
+// as \n, \x1b or \u202e, so that nobody's text can give orders to the terminal.
+std::string printable(std::string_view text);
+std::string printable_lines(std::string_view text);  // but line feeds and tabs stay
+
+// Printable, in double quotes, and cut with … after `max_characters`: for messages.
+std::string excerpt(std::string_view text, int max_characters = 60);
+
 // A character as the eye sees it: a letter with its accents, 1 column wide, or 2 for Chinese.
 struct Glyph {
   std::string text;
   int width;
 };
 
-// Splits UTF-8 text. Control characters and broken bytes are spelt out, as \n or \x1b, so that
-// nobody's text can give orders to the terminal. All the functions below do the same.
+// Makes text printable and splits it. The functions below see text this way too.
 std::vector<Glyph> glyphs(std::string_view text);
 
-std::string printable(std::string_view text);
 int width(std::string_view text);
 int widest(const std::vector<std::string>& texts);
 

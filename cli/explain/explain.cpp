@@ -7,7 +7,7 @@
 #include "autograd/inspect/recorder.hpp"
 #include "autograd/inspect/terminal.hpp"
 #include "cli/explain/explanation.hpp"
-#include "nn/atomic_write.hpp"
+#include "nn/files/whole_file.hpp"
 
 namespace gradus {
 namespace {

@@ -1,7 +1,6 @@
 #include "cli/folder/config_json.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "nn/files/json.hpp"
 #include "text/terminal.hpp"
 
 namespace gradus {
@@ -67,21 +66,13 @@ std::string to_config_json(const ModelDescription& description) {
   return fields.dump(2) + "\n";
 }
 
-bool is_published_config(std::string_view text) {
-  const Json fields = Json::parse(text, nullptr, false);
+bool is_published_config(std::string_view text, const std::string& path) {
+  const Json fields = parse_json_object(text, path);
   return fields.contains("model_type") && !fields.contains("format_version");
 }
 
 ModelDescription from_config_json(std::string_view text, const std::string& path) {
-  Json fields;
-  try {
-    fields = Json::parse(text);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // "[json.exception...] what is wrong"
-    fail(path, "is not JSON: " + printable(message.substr(message.find(' ') + 1, 200)));
-  }
-  if (!fields.is_object()) fail(path, "is not a JSON object");
-
+  Json fields = parse_json_object(text, path);
   Index version = 0;
   take_field(fields, "format_version", version, path);
   if (version != format_version) {

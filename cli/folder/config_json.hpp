@@ -13,7 +13,8 @@ constexpr Index max_config_bytes = 1 << 20;
 
 std::string to_config_json(const ModelDescription& description);
 
-bool is_published_config(std::string_view text);  // is it Hugging Face's rather than ours?
+// Is it Hugging Face's rather than ours?
+bool is_published_config(std::string_view text, const std::string& path);
 
 // A missing, mistyped or unknown field is an error that names it.
 ModelDescription from_config_json(std::string_view text, const std::string& path);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
 #include "transformer/training/snapshot.hpp"
 
 namespace gradus {

@@ -7,8 +7,8 @@
 #include "autograd/kernels/kernels.hpp"
 #include "cli/folder/config_json.hpp"
 #include "cli/folder/history.hpp"
-#include "nn/atomic_write.hpp"
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
+#include "nn/files/whole_file.hpp"
 #include "text/files.hpp"
 #include "transformer/training/toy_tasks.hpp"
 
@@ -105,7 +105,7 @@ Model load_model(const std::string& folder) {
          fs::exists(folder + "/checkpoint.safetensors") ? "finish its training with --resume" : "");
   }
   const std::string config = read_file_bytes(folder + config_file, max_config_bytes);
-  if (is_published_config(config)) return load_published_model(folder);
+  if (is_published_config(config, folder + config_file)) return load_published_model(folder);
   ModelDescription description = from_config_json(config, folder + config_file);
   if (fs::is_regular_file(folder + tokenizer_file)) {
     description.tokenizer = Tokenizer::load(folder + tokenizer_file);

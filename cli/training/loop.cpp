@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "cli/training/run_folder.hpp"
-#include "nn/atomic_write.hpp"
+#include "nn/files/whole_file.hpp"
 #include "text/terminal.hpp"
 
 namespace gradus {

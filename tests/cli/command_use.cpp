@@ -49,7 +49,7 @@ TEST_CASE("what cannot be done gets one line that names the cause") {
   const std::pair<std::string, std::string> cases[] = {
       {"predict toy '3 x 4'", "unknown symbol 'x'"},
       {"predict toy '37'", "unknown symbol '37'"},
-      {"predict toy \"$(printf '\\033[2J')\"", "'\\x1B[2J'"},
+      {"predict toy \"$(printf '\\033[2J')\"", "'\\x1b[2J'"},
       {"predict toy ' '", "is empty"},
       {"predict toy 3 7 4", "quotes"},
       {"predict toy '" + digits + "'", "the limit is 1024"},

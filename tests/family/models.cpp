@@ -57,6 +57,14 @@ TEST_CASE("greedy and beam answers are those of transformers, under each setting
   }
 }
 
+TEST_CASE("the end token may stand in a list, as it does after further training") {
+  const Copy copy("gpt2");
+  for (const Json& ends : {Json::array({7}), Json::array({7, 7})}) {
+    copy.change("generation_config.json", Json::object({{"eos_token_id", ends}}));
+    CHECK(load_pretrained(copy.folder).model->conventions().end == 7);
+  }
+}
+
 TEST_CASE("the names in older files work too") {
   const std::string name = GENERATE("gpt2", "bert", "bart");
   const Copy copy(name);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
 #include "tests/scratch_folder.hpp"
 
 using namespace gradus;

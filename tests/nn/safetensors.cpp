@@ -4,7 +4,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
 #include "tests/scratch_folder.hpp"
 #include "tests/test.hpp"
 #include "transformer/model.hpp"
@@ -81,6 +81,32 @@ TEST_CASE("narrow floats and whole numbers of every width are converted exactly"
   CHECK_THROWS_WITH(read_as<std::uint8_t>("F8_E8M0", {1}), ContainsSubstring("F8_E8M0"));
 }
 
+TEST_CASE("a tensor of a type that we cannot read does not keep us from the others") {
+  const ScratchFolder folder;
+  for (const auto& [type, count] : {std::pair{"F4", 24},
+                                    {"F6_E2M3", 16},
+                                    {"F6_E3M2", 16},
+                                    {"F8_E4M3FNUZ", 12},
+                                    {"F8_E5M2FNUZ", 12}}) {
+    const std::string header =
+        fmt::format(R"({{"odd":{{"dtype":"{}","shape":[{}],"data_offsets":[0,12]}},)"
+                    R"("x":{{"dtype":"F32","shape":[],"data_offsets":[12,16]}}}})",
+                    type, count);
+    const TensorFile file(folder.write("x", file_bytes(header, raw<float>({0, 0, 0, 7}))));
+    CHECK(file.read("x").item() == 7);
+    CHECK_THROWS_WITH(file.read("odd"), ContainsSubstring(type));
+  }
+}
+
+TEST_CASE("a private file stays private when it is saved again") {
+  namespace fs = std::filesystem;
+  const ScratchFolder folder;
+  const fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder.write("x", "old"), owner_only);
+  save_tensors({{"x", arange(3)}}, folder / "x");
+  CHECK(fs::status(folder / "x").permissions() == owner_only);
+}
+
 TEST_CASE("a mapped tensor outlives its file's handle, and writing to it leaves the file alone") {
   const ScratchFolder folder;
   save_tensors({{"x", arange(5000)}}, folder / "x");
@@ -128,7 +154,9 @@ TEST_CASE("a header that breaks the format is refused with the reason") {
   };
   const std::string good = x("[1]", "[0,4]");
   CHECK(parse_header("{" + good + R"(,"__metadata__":null}  )", 4, "").entries.size() == 1);
-  refused(" {}", 0, "not a safetensors file");
+  CHECK(parse_header(" \n{" + good + "}", 4, "").entries.size() == 1);
+  refused(" []", 0, "not a safetensors file");
+  refused(R"({"x":{"dtype":"F4","shape":[3],"data_offsets":[0,1]}})", 1, "middle of a byte");
   refused("{" + good, 4, "not JSON");
   refused("{" + good + "}", 3, "cut short");
   refused("{" + good + "}", 5, "too long");

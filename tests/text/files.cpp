@@ -3,7 +3,6 @@
 #include <functional>
 #include <utility>
 
-#include "autograd/inspect/terminal.hpp"
 #include "tests/text/helpers.hpp"
 #include "text/pairs.hpp"
 #include "text/terminal.hpp"
@@ -98,6 +97,16 @@ TEST_CASE("a file that does not fit names the option that reads it") {
   CHECK(tsv("1\tone\n2\ttwo\n").size() == 2);
 }
 
+TEST_CASE("bytes that spell no character are reported with their line, in any encoding") {
+  CHECK_THROWS_WITH(tsv(utf16(u"\uFEFFa\tb\nc\td\ne\t\xD800\n")), says(".tsv:3", "not UTF-16LE"));
+  CHECK_THROWS_WITH(tsv("a\tb\nc\t\x81\n", {.encoding = "shift_jis"}), says(".tsv:2", "shift_jis"));
+}
+
+TEST_CASE("a byte-order mark goes, even where it shares its bytes with the text") {
+  CHECK(decode_text("+/v9zKw-", "utf-7.txt") == "猫");
+  CHECK(decode_text("\x84\x31\x95\x33\xC3\xA8", "gb.txt", "gb18030") == "猫");
+}
+
 TEST_CASE("a header row is neither trained on nor dropped without being asked") {
   const std::string rows = "Hi.\tGrüß dich.\nGo, now!\tGeh!\n";
   const std::string header =
@@ -176,7 +185,7 @@ TEST_CASE("parallel files are read line for line") {
 
 TEST_CASE("the summary shows the count and the first pair, safely") {
   CHECK(describe_pairs(parse_pairs("\na\x1B[2J\tb\nc\td\n", "file")) ==
-        "Read 2 pairs; the first, at line 2: \"a\\x1B[2J\" → \"b\"");
+        "Read 2 pairs; the first, at line 2: \"a\\x1b[2J\" → \"b\"");
 }
 
 TEST_CASE("a whole text keeps its spaces and blank lines") {
@@ -218,8 +227,10 @@ TEST_CASE("standard input gives each line as it was typed") {
 }
 
 TEST_CASE("printable text cannot command a terminal") {
-  CHECK(printable("a\x1B]0;b\x07\r\n\u009B\xFF 猫") == "a\\x1B]0;b\\x07\\x0D\\n\\u009B\\xFF 猫");
-  CHECK(printable(std::string{'\xE2', '\x80', '\xAE'}) == "\\u202E");
+  CHECK(printable("a\x1B]0;b\x07\r\n\u009B\xFF 猫") == "a\\x1b]0;b\\x07\\r\\n\\x9b\\xff 猫");
+  CHECK(printable("\xED\xA0\x80\xF4\x90\x80\x80") == "\\xed\\xa0\\x80\\xf4\\x90\\x80\\x80");
+  CHECK(printable("\U0001FAE9\U000E0FFF") == "\U0001FAE9\U000E0FFF");  // new, and not yet assigned
+  CHECK(printable(std::string{'\xE2', '\x80', '\xAE'}) == "\\u202e");
   CHECK(printable_lines("a\n\tb\0"s) == "a\n\tb\\x00");
   CHECK(excerpt("猫猫猫", 2) == "\"猫猫…\"");
   CHECK(terminal::width("a猫🙂e\u0301") == 6);

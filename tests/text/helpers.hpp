@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "nn/files/whole_file.hpp"
 #include "tests/test.hpp"
 #include "text/files.hpp"
 

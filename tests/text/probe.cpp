@@ -7,6 +7,7 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "nn/files/whole_file.hpp"
 #include "text/files.hpp"
 #include "text/tokenizer.hpp"
 

@@ -144,7 +144,7 @@ TEST_CASE("BERT's pieces join into words, and its special tokens are found") {
 TEST_CASE("a stream never emits half a character") {
   const Tokenizer tokenizer = train_tokenizer({"a"});  // bytes alone
   const Ids cat = tokenizer.encode("猫");
-  CHECK(tokenizer.labels(cat) == Strings{"␣", "\\xE7", "\\x8C", "\\xAB"});
+  CHECK(tokenizer.labels(cat) == Strings{"␣", "\\xe7", "\\x8c", "\\xab"});
   TextStream stream(tokenizer, tokenizer.encode("a"));
   Strings emitted;
   for (const int id : cat) emitted.push_back(stream.push(id));
@@ -204,13 +204,26 @@ TEST_CASE("a setting that we do not implement is refused by name") {
   check("gpt2", "/pre_tokenizer/type", "Metaspace", "pre_tokenizer.type \"Metaspace\"");
   check("gpt2", "/pre_tokenizer/add_prefix_space", true, "add_prefix_space");
   check("gpt2", "/added_tokens/0/rstrip", true, "added_tokens.rstrip");
-  check("gpt2", "/truncation/max_length", 8, "truncation");
   check("gpt2", "/model/vocab/a", 4'000'000'000U, "must occur once");
   check("gpt2", "/model/vocab/a", -1, "model.vocab");
   check("gpt2", "/model/merges/0", "q q", "lacks \"qq\"");
   check("bart", "/post_processor/cls/1", 9999, "9999");
   check("bert_cased", "/normalizer/strip_accents", true, "normalizer.strip_accents");
   check("bpe_special", "/decoder", nullptr, "decoder");
+}
+
+TEST_CASE("a tokenizer that was saved after cutting and padding a batch does neither") {
+  Json json = Json::parse(text_fixture("tokenizer_gpt2"));
+  json["truncation"] = {{"direction", "Right"}, {"max_length", 2}};
+  json["padding"] = {{"strategy", {{"Fixed", 64}}}, {"pad_id", 0}};
+  const std::string text = "Hello, wide world!";
+  CHECK(Tokenizer::from_json(json.dump()).encode(text) == load("gpt2").encode(text));
+}
+
+TEST_CASE("brackets and quotes inside a token are no nesting") {
+  const std::string text = "\"" + std::string(40, '[') + " \\ " + std::string(40, '{');
+  const Tokenizer tokenizer = train_tokenizer({text}, {.kind = TokenizerKind::words});
+  CHECK(tokenizer.decode(tokenizer.encode(text)) == text);
 }
 
 TEST_CASE("damaged files and bad arguments get a message") {

@@ -101,13 +101,13 @@ Pretrained described_by(const SettingsFile& file) {
 
 // Before building anything: a wrong config.json must not make us ask for more memory than the
 // weights could fill.
-void check_sizes(const ModelConfig& config, const TensorFile& file, const std::string& path) {
+void check_sizes(const ModelConfig& config, const TensorFile& file) {
   Index bytes = 0;
   for (const auto& [name, entry] : file.entries()) bytes += entry.end - entry.begin;
   const Index layers = config.encoder_layers + config.decoder_layers;
   const Index rows = config.vocabulary + layers * (config.d_model + config.d_ff);
   if (layers > std::ssize(file.entries()) || rows > bytes / config.d_model) {
-    fail(path, "is too small for the model that config.json describes");
+    fail(file.path(), "is too small for the model that config.json describes");
   }
 }
 
@@ -145,9 +145,9 @@ Pretrained load_pretrained(const std::string& folder, Caller) {
          "Gradus reads weights from that one file, not from pytorch_model.bin or from shards");
   }
   const TensorFile weights(weights_path);
-  check_sizes(loaded.config, weights, weights_path);
+  check_sizes(loaded.config, weights);
   build_model(loaded, generation, weights);
-  adopt_weights(*loaded.model, loaded.model_type, weights, weights_path);
+  adopt_weights(*loaded.model, loaded.model_type, weights);
   loaded.model->eval();
   return loaded;
 }

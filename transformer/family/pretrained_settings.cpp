@@ -1,34 +1,21 @@
 #include "transformer/family/pretrained_settings.hpp"
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "autograd/inspect/terminal.hpp"
+#include "nn/files/whole_file.hpp"
 
 namespace gradus {
 
-SettingsFile::SettingsFile(std::string path) : path_(std::move(path)) {
-  std::FILE* file = std::fopen(path_.c_str(), "rb");
-  if (file == nullptr) fail(path_, fmt::format("cannot be opened: {}", std::strerror(errno)));
-  constexpr std::size_t most_bytes = 4 << 20;
-  std::string bytes(most_bytes + 1, '\0');
-  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file));
-  std::fclose(file);
-  if (bytes.size() > most_bytes) fail(path_, "is larger than 4 MiB, which no settings are");
-
-  const auto shallow = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-    if (depth > 32) fail(path_, "is nested more than 32 deep");
-    return true;
-  };
-  try {
-    values_ = nlohmann::json::parse(bytes, shallow);
-  } catch (const nlohmann::json::exception& error) {
-    fail(path_, fmt::format("is not valid JSON: {}", terminal::shorten(error.what(), 200)));
+SettingsFile::SettingsFile(const std::string& path)
+    : path_(path), values_(parse_json_object(read_file_bytes(path, 4 << 20), path)) {
+  // transformers keeps the end token in a list once it has trained a model further.
+  nlohmann::json& ends = values_["eos_token_id"];
+  if (ends.is_array() && !ends.empty() && std::equal(ends.begin() + 1, ends.end(), ends.begin())) {
+    ends = nlohmann::json(ends[0]);
   }
-  if (!values_.is_object()) fail(path_, "must hold a JSON object");
 }
 
 bool SettingsFile::has(const std::string& key) const {

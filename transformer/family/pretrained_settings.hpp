@@ -2,16 +2,16 @@
 // Only the loader includes this, since the JSON library is slow to compile.
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <string>
 
+#include "nn/files/json.hpp"
 #include "transformer/family/generation.hpp"
 
 namespace gradus {
 
 class SettingsFile {
  public:
-  explicit SettingsFile(std::string path);
+  explicit SettingsFile(const std::string& path);
 
   const nlohmann::json& all() const { return values_; }
   bool has(const std::string& key) const;  // null counts as absent
@@ -31,8 +31,7 @@ class SettingsFile {
   nlohmann::json values_;
 };
 
-// From generation_config.json, or from the config.json of an older folder, which has other keys
-// too.
+// From generation_config.json, or from an older folder's config.json, which has other keys too.
 GenerationSettings read_generation_settings(const SettingsFile& file, Index vocabulary,
                                             bool has_other_keys);
 

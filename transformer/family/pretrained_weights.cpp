@@ -166,8 +166,7 @@ Tensor arranged(const Tensor& theirs, const Shape& shape, const Rename& found,
 
 }  // namespace
 
-void adopt_weights(const Module& model, const std::string& model_type, const TensorFile& file,
-                   const std::string& path) {
+void adopt_weights(const Module& model, const std::string& model_type, const TensorFile& file) {
   const Naming naming = model_type == "gpt2"   ? gpt2_naming()
                         : model_type == "bert" ? bert_naming()
                                                : bart_naming();
@@ -180,11 +179,12 @@ void adopt_weights(const Module& model, const std::string& model_type, const Ten
     const TensorEntry& entry = file.entry(theirs);
     const Shape expected = shape_in_file(parameter.shape(), found.back());
     if (entry.shape != expected) {
-      fail(path,
+      fail(file.path(),
            fmt::format("{} is {}, but config.json calls for {}", theirs, entry.shape, expected));
     }
     if (entry.type != "F32" && entry.type != "F16" && entry.type != "BF16") {
-      fail(path, fmt::format("{} has the type {}, not F32, F16 or BF16", theirs, entry.type));
+      fail(file.path(),
+           fmt::format("{} has the type {}, not F32, F16 or BF16", theirs, entry.type));
     }
     loaded[theirs] = Tensor();
   }
@@ -192,7 +192,7 @@ void adopt_weights(const Module& model, const std::string& model_type, const Ten
     const std::string& name = entry.first;
     const auto in_name = [&](const std::string& part) { return name.find(part) != name.npos; };
     if (loaded.contains(name) || std::ranges::any_of(naming.unused, in_name)) continue;
-    fail(path, fmt::format("the model has no place for {}", terminal::shorten(name, 100)));
+    fail(file.path(), fmt::format("the model has no place for {}", terminal::shorten(name, 100)));
   }
 
   run_tasks(std::ssize(loaded), [&](Index i) {

@@ -3,13 +3,12 @@
 
 #include <string>
 
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
 
 namespace gradus {
 
-// Points every parameter of `model` at its numbers in the file at `path`. `model_type` is as in
+// Points every parameter of `model` at its numbers in the file. `model_type` is as in
 // pretrained.hpp. A tensor that is missing, misshapen or left over is an error.
-void adopt_weights(const Module& model, const std::string& model_type, const TensorFile& file,
-                   const std::string& path);
+void adopt_weights(const Module& model, const std::string& model_type, const TensorFile& file);
 
 }  // namespace gradus

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "autograd/kernels/kernels.hpp"
-#include "nn/atomic_write.hpp"
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
+#include "nn/files/whole_file.hpp"
 
 namespace gradus {
 namespace {

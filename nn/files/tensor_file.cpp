@@ -1,4 +1,4 @@
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
 
 #include <sys/mman.h>
 #include <sys/stat.h>

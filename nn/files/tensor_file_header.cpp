@@ -4,7 +4,7 @@
 #include <set>
 
 #include "autograd/inspect/terminal.hpp"
-#include "nn/tensor_file.hpp"
+#include "nn/files/tensor_file.hpp"
 
 namespace gradus {
 namespace {
@@ -20,9 +20,11 @@ struct Problem {
 
 Index bits_of(const std::string& type) {
   static const std::map<std::string, Index> bits = {
-      {"BOOL", 8}, {"U8", 8},   {"I8", 8},   {"F8_E5M2", 8}, {"F8_E4M3", 8}, {"F8_E8M0", 8},
-      {"I16", 16}, {"U16", 16}, {"F16", 16}, {"BF16", 16},   {"I32", 32},    {"U32", 32},
-      {"F32", 32}, {"F64", 64}, {"I64", 64}, {"U64", 64},    {"C64", 64}};
+      {"F4", 4},          {"F6_E2M3", 6}, {"F6_E3M2", 6}, {"BOOL", 8},    {"U8", 8},
+      {"I8", 8},          {"F8_E5M2", 8}, {"F8_E4M3", 8}, {"F8_E8M0", 8}, {"F8_E4M3FNUZ", 8},
+      {"F8_E5M2FNUZ", 8}, {"I16", 16},    {"U16", 16},    {"F16", 16},    {"BF16", 16},
+      {"I32", 32},        {"U32", 32},    {"F32", 32},    {"F64", 64},    {"I64", 64},
+      {"U64", 64},        {"C64", 64}};
   if (!bits.contains(type)) throw Problem{"has the unknown type " + terminal::shorten(type, 20)};
   return bits.at(type);
 }
@@ -52,7 +54,9 @@ TensorEntry entry_from(const Json& entry) {
     span *= std::max<Index>(size, 1);
   }
   const Shape offsets = numbers_in(entry, "data_offsets");
-  const Index bytes = shape.count() * bits_of(type) / 8;
+  const Index bits = shape.count() * bits_of(type);
+  if (bits % 8 != 0) throw Problem{"ends in the middle of a byte"};
+  const Index bytes = bits / 8;
   if (offsets.rank() != 2 || offsets[1] - offsets[0] != bytes) {
     throw Problem{fmt::format("is {} {}, which is {} bytes, but its data_offsets are {}", type,
                               shape, bytes, offsets)};
@@ -84,6 +88,7 @@ void check_coverage(const TensorFileHeader& header, Index data_bytes, const std:
 }  // namespace
 
 TensorFileHeader parse_header(std::string_view text, Index data_bytes, const std::string& path) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   if (!text.starts_with('{')) fail(path, "is not a safetensors file");
   TensorFileHeader header;
   std::set<std::string> names;

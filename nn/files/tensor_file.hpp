@@ -32,6 +32,7 @@ class TensorFile {
  public:
   explicit TensorFile(std::string path);
 
+  const std::string& path() const { return path_; }
   const std::map<std::string, TensorEntry>& entries() const { return header_.entries; }
   const Metadata& metadata() const { return header_.metadata; }
   const TensorEntry& entry(const std::string& name) const;  // throws if there is none

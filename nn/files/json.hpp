@@ -1,0 +1,14 @@
+// Parses the JSON files in a model's folder, which may come from anyone. No public header includes
+// this one, since the JSON library is slow to compile.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+namespace gradus {
+
+// Anything but a JSON object is an error that names `path`.
+nlohmann::json parse_json_object(std::string_view text, const std::string& path);
+
+}  // namespace gradus
