@@ -45,6 +45,11 @@ class Model(nn.Module):
             norm_first=config["pre_norm"],
         )
         self.output = nn.Linear(config["d_model"], config["vocabulary"])
+        for layer in [*self.core.encoder.layers, *self.core.decoder.layers]:
+            layer.dropout.p = 0.0  # Gradus, like the paper, drops nothing inside a sublayer
+            for part in layer.children():
+                if isinstance(part, nn.MultiheadAttention):
+                    part.dropout = 0.0
         if not config["final_norm"]:
             self.core.encoder.norm = self.core.decoder.norm = None
         if config["tie_weights"]:

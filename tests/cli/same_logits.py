@@ -23,3 +23,11 @@ with tempfile.TemporaryDirectory() as scratch:
                 logits = model(expected["source"], expected["target"])
             print(f"model {folder.name} differs by {(logits - expected['logits']).abs().max():.1e}")
             torch.testing.assert_close(logits, expected["logits"], rtol=0, atol=1e-5)
+
+        # Dropout falls on the embeddings and on each sublayer's output, and nowhere else.
+        for name, part in model.named_modules():
+            if isinstance(part, torch.nn.Dropout) and (name == "dropout" or name[-1].isdigit()):
+                assert part.p == 0.1
+                part.p = 0.0
+        logits = model.train()(expected["source"], expected["target"])
+        torch.testing.assert_close(logits, expected["logits"], rtol=0, atol=1e-5)
