@@ -7,7 +7,7 @@ target_link_libraries(gradus_folder
   PUBLIC gradus_text
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp tasks/*.cpp training/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp console/*.cpp tasks/*.cpp training/*.cpp)
 add_executable(gradus_cli ${sources})
 set_target_properties(gradus_cli PROPERTIES OUTPUT_NAME gradus)
 gradus_compile_by_folder(gradus_cli)

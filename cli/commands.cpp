@@ -2,7 +2,10 @@
 #include <cmath>
 
 #include "cli/command.hpp"
+#include "cli/console/messages.hpp"
+#include "cli/folder/model_folder.hpp"
 #include "cli/tasks/tasks.hpp"
+#include "cli/tasks/training_options.hpp"
 #include "cli/training/run.hpp"
 
 namespace gradus {

@@ -1,14 +1,17 @@
 // `gradus explain`: hands a model folder and a text to explain(), which is in explain/.
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include "cli/command.hpp"
+#include "cli/console/messages.hpp"
 #include "cli/explain/explain.hpp"
 #include "cli/folder/history.hpp"
-#include "cli/tasks/answers.hpp"
-#include "cli/tasks/plain_text.hpp"
-#include "text/terminal.hpp"
+#include "cli/folder/model_folder.hpp"
+#include "cli/tasks/decoding.hpp"
+#include "cli/tasks/inputs.hpp"
+#include "cli/tasks/training_options.hpp"
 
 namespace gradus {
 namespace {
@@ -25,11 +28,23 @@ std::vector<int> chosen_layers(const Arguments& arguments) {
   return layers;
 }
 
-// The page replaces what is at its path, so a slip must not be able to hit a model or a text.
+// By the title near the top of explain/page/page.html.
+bool is_our_page(const std::filesystem::path& path) {
+  std::string head(500, ' ');
+  std::ifstream(path).read(head.data(), std::ssize(head));
+  return head.find("<title>Gradus</title>") != std::string::npos;
+}
+
+// A page replaces an earlier one, but a slip must not be able to hit anything else.
 std::string chosen_page(const Arguments& arguments) {
+  if (!arguments.has("--html")) return "";
   const std::filesystem::path path = arguments.text("--html");
-  if (arguments.has("--html") && path.extension() != ".html" && path.extension() != ".htm") {
+  if (path.extension() != ".html" && path.extension() != ".htm") {
     fail("--html", excerpt(path.string()) + " does not end in .html");
+  }
+  if (is_regular_file(path) && !is_empty(path) && !is_our_page(path)) {
+    fail("--html", excerpt(path.string()) + " exists, and is not a page that Gradus wrote",
+         "choose another name, or remove it");
   }
   return path.string();
 }
@@ -41,7 +56,7 @@ std::string name_of(const std::string& folder) {
 
 // The answer that `gradus predict` gives.
 Tokens whole_answer(const Model& model, const Tokens& input, const Arguments& arguments) {
-  Answerer answerer(model, arguments, model.task == "translate" ? translation_beams : 1);
+  Answerer answerer(model, arguments);
   Tokens answer = answerer({input})[0];
   if (!answerer.was_cut(input, answer)) answer.push_back(end_token);
   return answer;
@@ -52,8 +67,7 @@ Tokens first_tokens(const Model& model, const Tokens& input, const Arguments& ar
                     Index most) {
   const Conventions conventions = model.network->conventions();
   const Index room = model.context_length + (conventions.has_encoder ? 0 : 1 - std::ssize(input));
-  GenerationSettings settings =
-      chosen_generation(arguments, model.published.value_or(GenerationSettings()));
+  GenerationSettings settings = chosen_decoding(model, arguments);
   settings.do_sample = false;
   settings.forced_eos_token_id = no_token;
   settings.max_length = 0;
@@ -95,8 +109,7 @@ void run_explain(const Arguments& arguments) {
     options.snapshots = std::move(history.snapshots);
   }
 
-  fmt::print("{}", explain(*model.network, input, options));
-  std::fflush(stdout);
+  print_now(explain(*model.network, input, options));
   note(options.html.empty() ? "\nFor every head and every number, add --html page.html"
                             : "\nWrote " + printable(options.html));
 }

@@ -1,9 +1,9 @@
 // `gradus info`: what this build computes with, or what is in a model.
 #include "autograd/kernels/blas.hpp"
 #include "cli/command.hpp"
+#include "cli/console/messages.hpp"
 #include "cli/folder/model_folder.hpp"
-#include "cli/tasks/tasks.hpp"
-#include "text/terminal.hpp"
+#include "cli/tasks/training_options.hpp"
 
 namespace gradus {
 namespace {
@@ -24,8 +24,7 @@ void show_model(const Model& model) {
   row("parameters", with_commas(model.network->parameter_count()));
   row("vocabulary", with_commas(model.config.vocabulary));
   if (model.context_length > 0) row("context", with_commas(model.context_length) + " tokens");
-  if (model.longest_source > 0)
-    row("longest input", fmt::format("{} tokens", model.longest_source));
+  if (model.longest_source > 0) row("longest input", with_commas(model.longest_source) + " tokens");
   if (model.steps_trained > 0) {
     row("trained for",
         with_commas(model.steps_trained) + (model.finished ? " steps" : " steps, unfinished"));

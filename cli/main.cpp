@@ -1,11 +1,10 @@
 // Parses the command line, runs one of the commands in commands.cpp, and reports what went wrong.
 #include <CLI/CLI.hpp>
 #include <csignal>
-#include <cstdio>
 
 #include "autograd/error.hpp"
 #include "cli/command.hpp"
-#include "text/terminal.hpp"
+#include "cli/console/messages.hpp"
 
 using namespace gradus;
 
@@ -71,7 +70,7 @@ void parse_and_run(int argc, char** argv) {
     misused(error.what(), "gradus");
   }
   run_chosen(app, gradus, "gradus");
-  if (std::fflush(stdout) != 0) fail("standard output", "cannot be written");
+  print_now("");  // to notice if the results did not fit on the disk
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Which networks a model folder can hold, and how large they may be.
 #include <map>
 
-#include "cli/folder/model_folder.hpp"
+#include "cli/folder/model.hpp"
 #include "text/terminal.hpp"
 #include "transformer/family/bert.hpp"
 #include "transformer/family/gpt.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/folder/model_folder.hpp"
+#include "cli/folder/model.hpp"
 
 namespace gradus {
 

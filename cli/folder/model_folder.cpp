@@ -3,13 +3,14 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <future>
 
 #include "autograd/kernels/kernels.hpp"
 #include "cli/folder/config_json.hpp"
 #include "cli/folder/history.hpp"
 #include "nn/files/tensor_file.hpp"
 #include "nn/files/whole_file.hpp"
-#include "text/files.hpp"
+#include "transformer/family/pretrained.hpp"
 #include "transformer/training/toy_tasks.hpp"
 
 namespace gradus {
@@ -63,38 +64,21 @@ bool has_text(const std::string& path, const std::string& text) {
          read_file_bytes(path, text.size()) == text;
 }
 
+Model load_published_model(const std::string& folder) {
+  auto tokenizer = std::async(std::launch::async, Tokenizer::load, folder + tokenizer_file);
+  Pretrained loaded = load_pretrained(folder);
+  const std::string& type = loaded.model_type;
+  const char* task = type == "gpt2" ? "generate" : type == "bert" ? "fill" : "summarise";
+  return {{.task = task,
+           .architecture = type == "gpt2" ? "gpt" : type,
+           .config = loaded.config,
+           .tokenizer = tokenizer.get(),
+           .context_length = loaded.context_length,
+           .published = loaded.generation},
+          std::move(loaded.model)};
+}
+
 }  // namespace
-
-// A translator's source ends with the end token, which shows it where the sentence stops.
-Tokens ModelDescription::encode(std::string_view text) const {
-  if (!tokenizer) return parse_digits(checked_text(text, "the input"));
-  if (task != "translate") return framed(tokenizer->encode(checked_text(text, "the input")));
-  Tokens tokens = tokenizer->encode(clean_sentence(text, "the input"));
-  if (!tokens.empty()) tokens.push_back(end_token);
-  return tokens;
-}
-
-Tokens ModelDescription::framed(Tokens tokens) const {
-  if (published && tokenizer) return tokenizer->add_special_tokens(std::move(tokens));
-  if (task != "fill") return tokens;
-  tokens.insert(tokens.begin(), start_token);
-  tokens.push_back(end_token);
-  return tokens;
-}
-
-std::string ModelDescription::decode(const Tokens& tokens) const {
-  return tokenizer ? tokenizer->decode(tokens) : format_digits(tokens);
-}
-
-std::string ModelDescription::label(int token) const {
-  return tokenizer ? tokenizer->label(token) : digit_label(token);
-}
-
-std::vector<std::string> ModelDescription::labels(const Tokens& tokens) const {
-  std::vector<std::string> all;
-  for (const int token : tokens) all.push_back(label(token));
-  return all;
-}
 
 Model load_model(const std::string& folder) {
   if (!fs::is_directory(folder)) {

@@ -1,11 +1,13 @@
 // `gradus train fill`: a BERT learns to fill the gaps in your text. A published BERT is used
 // through this task too. docs/family.md explains the defaults.
 #include <algorithm>
-#include <cmath>
 
+#include "cli/console/messages.hpp"
+#include "cli/folder/model_folder.hpp"
+#include "cli/tasks/inputs.hpp"
 #include "cli/tasks/plain_text.hpp"
+#include "cli/tasks/training_options.hpp"
 #include "text/files.hpp"
-#include "text/terminal.hpp"
 #include "transformer/family/bert.hpp"
 
 namespace gradus {
@@ -98,9 +100,9 @@ std::string filled(std::string text, const std::vector<std::vector<Guess>>& gues
 
 void fill_texts(const Model& model, const Arguments& arguments) {
   std::vector<std::vector<Guess>> guesses;
-  answer_each(model, arguments, [&](const std::string& text, const Tokens& tokens) {
-    guesses = guesses_for(model, tokens);
-    print_now(printable(filled(text, guesses)));
+  answer_each(model, arguments, [&](const InputLine& input) {
+    guesses = guesses_for(model, input.tokens);
+    print_now(printable(filled(input.text, guesses)));
   });
   if (!arguments.has("TEXT")) return;
   for (const std::vector<Guess>& for_gap : guesses) {
@@ -116,10 +118,7 @@ Scores evaluate_filler(const Model& model, const Arguments& arguments) {
   std::vector<Tokens> pieces =
       pieces_of(read_sentences(text_file_path(arguments), arguments.text("--encoding")), model);
   if (arguments.has("--held-out")) pieces = hold_out(pieces);
-  const TextScore score = score_text(*model.network, masked_batches(pieces, masking_for(model)));
-  Scores scores = scores_of(score);
-  scores.insert(scores.begin(), {"gaps", static_cast<double>(score.labels)});
-  return scores;
+  return measure_text(model, masked_batches(pieces, masking_for(model)), "gaps");
 }
 
 // A piece as text, with a gap in its middle.
@@ -137,11 +136,8 @@ Training prepare_filling(const Arguments& arguments) {
   ModelDescription& description = training.model;
   description.task = "fill";
   description.architecture = "bert";
-  description.tokenizer = train_tokenizer(
-      lines,
-      {.kind = tokenizer_kind(arguments.choice("--tokenizer", {"words", "characters"})),
-       .vocabulary_size = static_cast<int>(arguments.integer("--vocabulary", 4000, 6, 1'000'000)),
-       .mask_token = true});
+  description.tokenizer = chosen_tokenizer(arguments, lines, {"words", "characters"},
+                                           {.vocabulary_size = 4000, .mask_token = true});
   ModelConfig config = bert_config(description.tokenizer->size(), 128, 4, 2);
   config.pre_norm = config.final_norm = true;  // it trains faster than the original's post-norm
   description.config = chosen_sizes(arguments, config);
@@ -149,8 +145,9 @@ Training prepare_filling(const Arguments& arguments) {
   for (const std::string& line : lines) training.data = fingerprint(line, training.data);
 
   std::vector<Tokens> pieces = pieces_of(lines, description);
-  if (pieces.size() < 2)
+  if (pieces.size() < 2) {
     fail(path, "needs at least two lines: one to train on, one to validate on");
+  }
   const std::vector<Tokens> held_out = hold_out(pieces);
   for (const Tokens& piece : pieces) {
     description.longest_source = std::max<Index>(description.longest_source, std::ssize(piece));
@@ -166,7 +163,7 @@ Training prepare_filling(const Arguments& arguments) {
   training.batches = masked_task(pieces, masking, batch_size, arguments.seed());
   training.validate_every = std::clamp<Index>(std::ssize(pieces) / batch_size, 100, 500);
   training.validate = [batches = masked_batches(held_out, masking)](const Model& model) {
-    return scores_of(score_text(*model.network, batches));
+    return measure_text(model, batches);
   };
   training.example_input = with_a_gap(held_out[0], description);
   return training;
@@ -186,7 +183,7 @@ TaskKind fill_task() {
           .train_options = text_file_options() + own + size_options() + recipe_options(),
           .prepare = prepare_filling,
           .predict = fill_texts,
-          .evaluate_options = text_file_options() + Options{held_out_option()},
+          .evaluate_options = measured_text_options(),
           .evaluate = evaluate_filler};
 }
 

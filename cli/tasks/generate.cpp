@@ -2,9 +2,13 @@
 // this task too. docs/family.md explains the defaults.
 #include <algorithm>
 
+#include "cli/console/messages.hpp"
+#include "cli/folder/model_folder.hpp"
+#include "cli/tasks/decoding.hpp"
+#include "cli/tasks/inputs.hpp"
 #include "cli/tasks/plain_text.hpp"
+#include "cli/tasks/training_options.hpp"
 #include "text/files.hpp"
-#include "text/terminal.hpp"
 #include "transformer/family/gpt.hpp"
 
 namespace gradus {
@@ -16,16 +20,11 @@ Tokens held_out_tokens(const Tokens& text) {
   return {text.end() - held_out_count(std::ssize(text), most_held_out_tokens), text.end()};
 }
 
-GenerationSettings usual_generation(const Model& model) {
-  const GenerationSettings own{
-      .max_new_tokens = 300, .do_sample = true, .sampling = {.temperature = 0.8}};
-  return model.published.value_or(own);
-}
-
 void continue_texts(const Model& model, const Arguments& arguments) {
-  GenerationSettings settings = chosen_generation(arguments, usual_generation(model));
+  GenerationSettings settings = chosen_decoding(model, arguments);
   const auto shown = arguments.has("TEXT") ? printable_lines : printable;  // a line for a line
-  answer_each(model, arguments, [&](const std::string& text, const Tokens& prompt) {
+  answer_each(model, arguments, [&](const InputLine& input) {
+    const Tokens& prompt = input.tokens;
     const Index room = model.context_length - std::ssize(prompt) + 1;
     if (model.published && settings.max_length == 0 && settings.max_new_tokens > room) {
       warn(
@@ -34,7 +33,7 @@ void continue_texts(const Model& model, const Arguments& arguments) {
                       room, model.context_length));
     }
     TextStream stream(*model.tokenizer, prompt);
-    print_now(shown(text));
+    print_now(shown(input.text));
     generate(*model.network, prompt, settings,
              [&](int token) { print_now(shown(stream.push(token))); });
     print_now(shown(stream.finish()));
@@ -46,15 +45,11 @@ Scores evaluate_generator(const Model& model, const Arguments& arguments) {
   const std::string text = read_text(text_file_path(arguments), arguments.text("--encoding"));
   Tokens tokens = model.tokenizer->encode_literally(text);
   if (arguments.has("--held-out")) tokens = held_out_tokens(tokens);
-  const TextScore score =
-      score_text(*model.network, next_token_batches(tokens, model.context_length));
-  Scores scores = scores_of(score);
-  scores.insert(scores.begin(), {"tokens", static_cast<double>(score.labels)});
-  return scores;
+  return measure_text(model, next_token_batches(tokens, model.context_length), "tokens");
 }
 
 std::string sample_text(const Model& model, const Tokens& prompt, Index length) {
-  GenerationSettings settings = usual_generation(model);
+  GenerationSettings settings = chosen_decoding(model, {});
   settings.max_new_tokens = length;
   Tokens tokens = generate(*model.network, prompt, settings);
   tokens.insert(tokens.begin(), prompt.begin(), prompt.end());
@@ -79,11 +74,8 @@ Training prepare_generation(const Arguments& arguments) {
   ModelDescription& description = training.model;
   description.task = "generate";
   description.architecture = "gpt";
-  description.tokenizer = train_tokenizer(
-      {text},
-      {.kind = tokenizer_kind(arguments.choice("--tokenizer", {"characters", "bpe"})),
-       .vocabulary_size = static_cast<int>(arguments.integer("--vocabulary", 1000, 256, 1'000'000)),
-       .special_tokens = false});
+  description.tokenizer = chosen_tokenizer(arguments, {text}, {"characters", "bpe"},
+                                           {.vocabulary_size = 1000, .special_tokens = false});
   description.config =
       chosen_sizes(arguments, gpt_config(description.tokenizer->size(), 128, 4, 4));
   description.context_length = arguments.integer("--context", 64, 1, max_context_length);
@@ -109,7 +101,7 @@ Training prepare_generation(const Arguments& arguments) {
   // A short text is soon learned by heart, so look often enough to keep the model from before that.
   training.validate_every = std::clamp<Index>(steps_per_pass / 2, 50, 500);
   training.validate = [batches = next_token_batches(held_out, context_length)](const Model& model) {
-    return scores_of(score_text(*model.network, batches));
+    return measure_text(model, batches);
   };
   training.show_result = [=](const Model& model) {
     fmt::print("\n{}\n", sample_text(model, opening, 300));
@@ -131,9 +123,9 @@ TaskKind generate_task() {
               "  gradus predict runs/shakespeare \"ROMEO:\" --max-tokens 500 --seed 1",
           .train_options = text_file_options() + own + size_options() + recipe_options(),
           .prepare = prepare_generation,
-          .predict_options = generation_options(),
+          .predict_options = running_text_options(),
           .predict = continue_texts,
-          .evaluate_options = text_file_options() + Options{held_out_option()},
+          .evaluate_options = measured_text_options(),
           .evaluate = evaluate_generator};
 }
 

@@ -4,7 +4,8 @@
 #include <map>
 #include <set>
 
-#include "cli/tasks/answers.hpp"
+#include "cli/console/messages.hpp"
+#include "cli/tasks/inputs.hpp"
 #include "text/files.hpp"
 
 namespace gradus {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
-#include "cli/folder/model_folder.hpp"
+#include "cli/console/arguments.hpp"
+#include "cli/folder/model.hpp"
 #include "text/pairs.hpp"
 #include "transformer/training/batch.hpp"
 

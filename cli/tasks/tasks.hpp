@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
-#include "cli/folder/model_folder.hpp"
+#include "cli/console/arguments.hpp"
+#include "cli/folder/model.hpp"
 #include "transformer/training/trainer.hpp"
 
 namespace gradus {
@@ -15,8 +15,8 @@ namespace gradus {
 struct Score {
   std::string name;  // for JSON and CSV, such as "exact_match"
   double value = 0;
-  std::string shown = {};  // for people, if not simply the value
 
+  // For people: "exact match" and "99.5%".
   std::string label() const;
   std::string text() const;
 };
@@ -32,8 +32,8 @@ struct Training {
   // The first score is the loss, by which the best weights are chosen. It also runs at the end.
   std::function<Scores(const Model&)> validate;
   Index validate_every = 0;  // steps
-  std::function<std::string(const Model&)>
-      samples{};  // if set, lines to show after each validation
+  bool show_validation = true;
+  std::function<std::string(const Model&)> samples{};  // lines to show after each validation
 
   std::function<void(const Model&)> show_result{};  // of the best model, under the loss curve
   std::string example_input;                        // for the `gradus predict` that we suggest
@@ -62,18 +62,5 @@ TaskKind summarise_task();
 
 const std::vector<TaskKind>& task_kinds();
 const TaskKind& task_kind(const std::string& name);
-
-// The options that most tasks have, and a task's defaults with the user's choices laid over them.
-Options size_options();
-ModelConfig chosen_sizes(const Arguments& arguments, ModelConfig defaults);
-Options recipe_options();
-TrainingOptions chosen_recipe(const Arguments& arguments, TrainingOptions defaults);
-Index chosen_batch_size(const Arguments& arguments, Index otherwise);
-Option architecture_option();  // --model, for tasks with a source and a target
-std::string chosen_architecture(const Arguments& arguments);
-Option threads_option();
-void use_threads(const Arguments& arguments);
-
-std::string describe_sizes(const ModelDescription& model);
 
 }  // namespace gradus

@@ -4,8 +4,11 @@
 
 #include "autograd/inspect/heat_map.hpp"
 #include "autograd/inspect/recorder.hpp"
-#include "cli/tasks/answers.hpp"
+#include "cli/console/messages.hpp"
+#include "cli/tasks/decoding.hpp"
+#include "cli/tasks/inputs.hpp"
 #include "cli/tasks/tasks.hpp"
+#include "cli/tasks/training_options.hpp"
 #include "transformer/training/metrics.hpp"
 #include "transformer/training/toy_tasks.hpp"
 
@@ -17,8 +20,9 @@ constexpr Index validation_sequences = 200;
 
 ToyTask toy_task_of(const ModelDescription& model) {
   ToyTask task{.kind = model.task == "copy" ? Toy::copy : Toy::reverse};
-  if (model.longest_source > 0)
+  if (model.longest_source > 0) {
     task.max_length = std::min(model.longest_source, max_sentence_tokens);
+  }
   return task;
 }
 
@@ -28,12 +32,13 @@ Scores evaluate_toy(const Model& model, const Arguments& arguments) {
   for (const Example& example : examples) sources.push_back(example.source);
   const std::vector<Tokens> answers = Answerer(model, arguments)(sources);
   Index right = 0;
-  for (std::size_t i = 0; i < answers.size(); ++i)
+  for (std::size_t i = 0; i < answers.size(); ++i) {
     right += answers[i] == examples[i].target ? 1 : 0;
+  }
   const double count = std::ssize(examples);
   return {{"examples", count},
           {"loss", mean_loss(*model.network, examples)},
-          {"exact_match", right / count, fmt::format("{:.1f}%", 100 * right / count)}};
+          {"exact_match", right / count}};
 }
 
 // The last decoder layer's attention over the source, averaged over its heads.
@@ -97,6 +102,7 @@ Training prepare_toy(const std::string& name, const Arguments& arguments) {
                               .longest_source = longest,
                               .longest_target = longest},
                     .options = chosen_recipe(arguments, toy_recipe(config)),
+                    .show_validation = false,  // the run takes a moment
                     .show_result = show_toy_result,
                     .example_input = "3 7 4",
                     .keep_snapshots = true};
@@ -126,7 +132,7 @@ TaskKind toy_kind(const std::string& name, const std::string& summary) {
                        size_options() + recipe_options(),
       .prepare = [name](const Arguments& arguments) { return prepare_toy(name, arguments); },
       .predict_options = decoding_options(),
-      .predict = [](const Model& model, const Arguments& given) { predict_lines(model, given); },
+      .predict = predict_lines,
       .evaluate_options = decoding_options(),
       .evaluate = evaluate_toy};
 }

@@ -2,11 +2,13 @@
 // defaults.
 #include <algorithm>
 
-#include "cli/tasks/answers.hpp"
+#include "cli/console/messages.hpp"
+#include "cli/folder/model_folder.hpp"
+#include "cli/tasks/decoding.hpp"
 #include "cli/tasks/pair_files.hpp"
 #include "cli/tasks/tasks.hpp"
+#include "cli/tasks/training_options.hpp"
 #include "text/bleu.hpp"
-#include "text/terminal.hpp"
 #include "transformer/training/length_batches.hpp"
 #include "transformer/training/metrics.hpp"
 
@@ -15,6 +17,8 @@ namespace {
 
 const Option tokenize_option = {"--tokenize", "NAME",
                                 "BLEU's words: 13a (the default), none, zh (Chinese) or char"};
+
+const Arguments greedily{{{"--beam", "1"}}};  // quick enough to validate with
 
 std::string chosen_bleu_words(const Arguments& arguments) {
   return arguments.choice("--tokenize", {"13a", "none", "zh", "char"});
@@ -39,15 +43,13 @@ Scores measure_translator(const Model& model, const Answerer& answerer, const Co
     references.push_back(corpus.pairs[i].target);
     right += answers[i] == references[i] ? 1 : 0;
   }
-  const double exact = right / std::ssize(answers);
-  const double bleu = corpus_bleu(answers, references, bleu_words).score;
   return {{"loss", mean_loss(*model.network, examples)},
-          {"exact_match", exact, fmt::format("{:.1f}%", 100 * exact)},
-          {"bleu", bleu, fmt::format("{:.2f}", bleu)}};
+          {"exact_match", right / std::ssize(answers)},
+          {"bleu", corpus_bleu(answers, references, bleu_words).score}};
 }
 
 Scores evaluate_translator(const Model& model, const Arguments& arguments) {
-  const Answerer answerer(model, arguments, translation_beams);
+  const Answerer answerer(model, arguments);
   const std::string bleu_words = chosen_bleu_words(arguments);
   const Corpus corpus = read_corpus(arguments);
   note(describe_pairs(corpus.pairs));
@@ -63,7 +65,7 @@ std::string sample_translations(const Model& model, const Corpus& corpus, std::s
   for (std::size_t i = 0; i < count; ++i) {
     few.pairs.push_back(corpus.pairs[corpus.pairs.size() * (2 * i + 1) / (2 * count)]);
   }
-  const auto answers = translations(model, Answerer(model, {}), few.examples(model));
+  const auto answers = translations(model, Answerer(model, greedily), few.examples(model));
   std::string lines;
   for (std::size_t i = 0; i < count; ++i) {
     lines += fmt::format("{}  source  {}\n  model   {}\n  target  {}", i == 0 ? "" : "\n\n",
@@ -82,10 +84,11 @@ Tokenizer shared_tokenizer(const Corpus& corpus, const Arguments& arguments) {
     texts.insert(texts.end(), {pair.source, pair.target});
     bytes += std::ssize(pair.source) + std::ssize(pair.target);
   }
-  const std::string kind = arguments.choice("--tokenizer", {"bpe", "words", "characters"});
-  const Index suitable = kind == "bpe" ? std::min<Index>(300 + bytes / 200, 8000) : 16'000;
-  const auto size = static_cast<int>(arguments.integer("--vocabulary", suitable, 5, 1'000'000));
-  return train_tokenizer(texts, {.kind = tokenizer_kind(kind), .vocabulary_size = size});
+  const bool is_bpe = arguments.text("--tokenizer", "bpe") == "bpe";
+  const auto suitable =
+      static_cast<int>(is_bpe ? std::min<Index>(300 + bytes / 200, 8000) : 16'000);
+  return chosen_tokenizer(arguments, texts, {"bpe", "words", "characters"},
+                          {.vocabulary_size = suitable});
 }
 
 struct TranslationDefaults {
@@ -175,7 +178,7 @@ Training prepare_translation(const Arguments& arguments) {
   // After each epoch, unless epochs are very short or very long.
   training.validate_every = std::min<Index>(epoch * (99 / epoch + 1), 2000);
   training.validate = [=](const Model& model) {
-    return measure_translator(model, Answerer(model, {}), validation, bleu_words);
+    return measure_translator(model, Answerer(model, greedily), validation, bleu_words);
   };
   training.samples = [=](const Model& model) { return sample_translations(model, validation, 1); };
   training.show_result = [=](const Model& model) {
@@ -206,10 +209,7 @@ TaskKind translate_task() {
                            recipe_options(),
           .prepare = prepare_translation,
           .predict_options = decoding_options(),
-          .predict =
-              [](const Model& model, const Arguments& arguments) {
-                predict_lines(model, arguments, translation_beams);
-              },
+          .predict = predict_lines,
           .evaluate_options = corpus_options() + Options{tokenize_option} + decoding_options(),
           .evaluate = evaluate_translator};
 }

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "cli/command.hpp"
+#include "cli/console/arguments.hpp"
 #include "cli/folder/history.hpp"
 #include "transformer/training/trainer.hpp"
 

@@ -7,9 +7,10 @@
 #include <cstdio>
 #include <numeric>
 
+#include "cli/console/messages.hpp"
+#include "cli/folder/model_folder.hpp"
 #include "cli/training/run_folder.hpp"
 #include "nn/files/whole_file.hpp"
-#include "text/terminal.hpp"
 
 namespace gradus {
 namespace {
@@ -19,8 +20,9 @@ std::atomic<int> stop_signal = 0;
 // While one of these exists, Ctrl-C and `kill` ask the loop to stop after its step.
 struct StopOnSignal {
   StopOnSignal() {
-    for (const int number : {SIGINT, SIGTERM})
+    for (const int number : {SIGINT, SIGTERM}) {
       std::signal(number, [](int got) { stop_signal = got; });
+    }
   }
   ~StopOnSignal() {
     for (const int number : {SIGINT, SIGTERM}) std::signal(number, SIG_DFL);
@@ -166,9 +168,10 @@ void TrainingLoop::validate(ProgressBar& bar) {
   }
   progress_.log += (progress_.log.empty() ? header + "\n" : "") + row + "\n";
 
-  if (!training_.samples || stop_signal != 0) return;
+  if (!training_.show_validation || stop_signal != 0) return;
   bar.end_line();
-  note(line + (is_best ? "  (the best so far)\n" : "\n") + training_.samples(model_));
+  note(line + (is_best ? "  (the best so far)" : ""));
+  if (training_.samples) note(training_.samples(model_));
 }
 
 // By default a crash costs at most a fifth of the time spent, and never more than two minutes.

@@ -6,10 +6,12 @@
 #include <filesystem>
 
 #include "autograd/inspect/plot.hpp"
+#include "cli/console/messages.hpp"
 #include "cli/folder/config_json.hpp"
+#include "cli/folder/model_folder.hpp"
+#include "cli/tasks/training_options.hpp"
 #include "cli/training/loop.hpp"
 #include "cli/training/run_folder.hpp"
-#include "text/terminal.hpp"
 
 namespace gradus {
 namespace {

@@ -80,8 +80,7 @@ FolderLock::FolderLock(const std::string& folder) {
 }
 
 FolderLock::~FolderLock() {
-  for (const std::string& folder : made_)
-    rmdir(folder.c_str());  // which works only if the run saved nothing
+  for (const std::string& folder : made_) rmdir(folder.c_str());  // if the run saved nothing
   close(descriptor_);
 }
 

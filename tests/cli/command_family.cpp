@@ -48,7 +48,7 @@ TEST_CASE("a BERT learns sentences, and fills their gaps from either side") {
   terminal.write("text", repeated_text("The cat purrs.\nThe dog barks.\n\n", 100));
   terminal.gradus(
       "train fill --text text --out bert --d-model 32 --layers 1 --batch-size 16 --steps 400");
-  terminal.write("lines", "The [MASK] barks.\n\n[MASK] cat [MASK].\n");
+  terminal.write("lines", "The [MASK] barks.\n \t\n[MASK] cat [MASK].\n");
   CHECK(terminal.gradus("predict bert < lines") == "The dog barks.\n\nThe cat purrs.\n");
   CHECK(nlohmann::json::parse(terminal.gradus("evaluate bert --text text --json"))["loss"] < 0.5);
   CHECK_THAT(terminal.error("predict bert 'The cat'"), ContainsSubstring("[MASK]"));

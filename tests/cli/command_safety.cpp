@@ -129,6 +129,20 @@ TEST_CASE("a model is replaced only when asked, and only by a finished one") {
   CHECK(terminal.read("m/notes.txt") == "mine");
 }
 
+TEST_CASE("a page replaces an earlier page, and no other file") {
+  const Terminal terminal;
+  terminal.gradus("train copy --steps 2 --out m");
+  terminal.gradus("explain m 1 --html page.html");
+  const std::size_t first_size = terminal.read("page.html").size();
+  terminal.gradus("explain m '1 2 3 4 5 6' --html page.html");
+  CHECK(terminal.read("page.html").size() != first_size);
+
+  terminal.write("index.html", "<p>mine");
+  CHECK_THAT(terminal.error("explain m 1 --html index.html"), ContainsSubstring("exists"));
+  CHECK(terminal.read("index.html") == "<p>mine");
+  CHECK_THAT(terminal.error("explain m 1 --html m/config.json"), ContainsSubstring(".html"));
+}
+
 TEST_CASE("without --out each run gets a new folder, and only the seed changes the bits") {
   const Terminal terminal;
   for (const std::string seed : {"1", "1", "2"})

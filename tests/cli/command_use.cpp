@@ -78,6 +78,7 @@ TEST_CASE("what cannot be done gets one line that names the cause") {
       {"train translate --pairs missing.tsv", "missing.tsv"},
       {"train translate --pairs long.tsv", "long.tsv:344"},
       {"train translate --pairs pairs.tsv --valid-source two", "--valid-target"},
+      {"train generate --text pairs.tsv --vocabulary 500", "--tokenizer characters"},
       {"train translate --pairs pairs.tsv --epochs 1 --steps 1", "cannot be combined"}};
   for (const auto& [arguments, cause] : cases) {
     CHECK_THAT(terminal.error(arguments), ContainsSubstring(cause));

@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "cli/console/arguments.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -56,28 +56,6 @@ std::string Arguments::choice(const std::string& name,
     fail(name, fmt::format("must be {}, not {}", fmt::join(choices, " or "), excerpt(chosen)));
   }
   return chosen;
-}
-
-void note(const std::string& text) {
-  std::fflush(stdout);  // so that the two keep their order in one file
-  std::fputs((printable_lines(text) + "\n").c_str(), stderr);
-}
-
-void warn(const std::string& text) { note("warning: " + printable(text)); }
-
-std::string with_commas(std::int64_t number) {
-  if (number < 1000) return std::to_string(number);
-  return fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
-
-std::string shell_quoted(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("/._-").find(c) != std::string_view::npos;
-  };
-  if (std::all_of(text.begin(), text.end(), plain)) return text;
-  std::string quoted = "'";
-  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
 }
 
 }  // namespace gradus
