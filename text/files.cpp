@@ -72,10 +72,11 @@ std::string decode_text(std::string_view bytes, const std::string& path,
   std::string text = with_line_feeds(to_utf8(bytes, name));
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   if (const auto zero = std::find(text.begin(), text.end(), '\0'); zero != text.end()) {
-    fail(file_and_line(path, 1 + std::count(text.begin(), zero, '\n')),
-         fmt::format("this is not {} text", name),
-         "name the file's encoding, as in --encoding windows-1252 or --encoding utf-16le; save a "
-         "workbook as CSV, and unpack an archive");
+    fail(
+        file_and_line(path, 1 + std::count(text.begin(), zero, '\n')),
+        fmt::format("this is not {} text: it holds a zero byte, or bytes that spell nothing", name),
+        "name the file's encoding, as in --encoding windows-1252 or --encoding utf-16le; save a "
+        "workbook as CSV, and unpack an archive");
   }
   try {
     return unicode::nfc(text);

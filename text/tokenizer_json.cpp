@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "autograd/error.hpp"
-#include "nn/files/json.hpp"
 #include "text/terminal.hpp"
+#include "text/tokenizer_file.hpp"
 #include "text/tokenizer_rules.hpp"
 #include "text/vocabulary.hpp"
 
@@ -32,29 +32,27 @@ constexpr std::string_view join = R"({"type": "Fuse"})";
 constexpr std::string_view drop_space =
     R"({"type": "Strip", "content": " ", "start": 1, "stop": 0})";
 
-Json parsed(std::string_view text) { return parse_json_object(text, "tokenizer"); }
-
 Json sequence(const char* key, std::initializer_list<std::string_view> steps) {
   Json json = {{"type", "Sequence"}};
-  for (const std::string_view step : steps) json[key].push_back(parsed(step));
+  for (const std::string_view step : steps) json[key].push_back(Json::parse(step));
   return json;
 }
 
 // Everything in a file of ours but its vocabulary.
 Json our_settings(TokenizerKind kind, bool has_mask) {
-  Json json = parsed(R"({"version": "1.0", "truncation": null, "padding": null,
+  Json json = Json::parse(R"({"version": "1.0", "truncation": null, "padding": null,
       "added_tokens": [], "post_processor": null,
       "model": {"type": "WordLevel", "unk_token": "<unk>"}})");
   if (kind == TokenizerKind::characters) {
-    json["normalizer"] = parsed(nfc);
-    json["pre_tokenizer"] = parsed(split_characters);
-    json["decoder"] = parsed(join);
+    json["normalizer"] = Json::parse(nfc);
+    json["pre_tokenizer"] = Json::parse(split_characters);
+    json["decoder"] = Json::parse(join);
     return json;
   }
   json["normalizer"] = has_mask ? sequence("normalizers", {nfc, add_space, keep_mask})
                                 : sequence("normalizers", {nfc, add_space});
   if (kind == TokenizerKind::words) {
-    json["pre_tokenizer"] = parsed(split_words);
+    json["pre_tokenizer"] = Json::parse(split_words);
     json["decoder"] = sequence("decoders", {join, drop_space});
   } else {
     json["pre_tokenizer"] = sequence("pretokenizers", {split_words, byte_level});
@@ -79,7 +77,7 @@ const Json& get(const Json& object, const char* key) {
 
 // `allowed` gives the values that each setting of a step may have.
 void require(const Json& settings, const char* step, std::string_view allowed) {
-  const Json table = parsed(allowed);
+  const Json table = Json::parse(allowed);
   const auto check = [&](const std::string& key) {
     const Json& value = get(get(settings, step), key.c_str());
     if (std::find(table[key].begin(), table[key].end(), value) != table[key].end()) return;
@@ -156,6 +154,15 @@ int read_id(const Json& id, std::size_t size) {
   throw Error(fmt::format("the id {} is not one of 0 to {}", excerpt(id.dump()), size - 1));
 }
 
+// Newer files write a merge as a list of two.
+std::vector<std::string> merges_of(TokenizerFile& file) {
+  for (const Json& merge : file.settings.at("model").at("merges")) {
+    const auto [left, right] = merge.get<std::pair<std::string, std::string>>();
+    file.merges.push_back(fmt::format("{} {}", left, right));
+  }
+  return std::move(file.merges);
+}
+
 void read_added_tokens(TokenizerRules& rules, const Json& list) {
   if (list.size() > max_added_tokens) {
     throw Error(fmt::format("there are more than {} added_tokens, the limit", max_added_tokens));
@@ -211,11 +218,14 @@ void read_tokenizer_json(TokenizerRules& rules, const std::string& path) {
   const std::string hint =
       "Gradus reads whole, unchanged tokenizer.json files: its own, and those of GPT-2, BART and "
       "BERT";
-  const Json settings = parse_json_object(rules.json, path);
   try {
+    TokenizerFile file(rules.json);
+    const Json& settings = file.settings;
     read_steps(rules, settings);
-    set_vocabulary(rules, settings.at("model").at("vocab"));
-    if (rules.model == WordModel::bpe) set_merges(rules, settings.at("model").at("merges"));
+    const Json& not_ids = settings.at("model").at("vocab");
+    if (!not_ids.empty()) refuse("model.vocab", not_ids);
+    set_vocabulary(rules, file.vocabulary);
+    if (rules.model == WordModel::bpe) set_merges(rules, merges_of(file));
     read_added_tokens(rules, get(settings, "added_tokens"));
     read_post_processor(rules, get(settings, "post_processor"));
     rules.special = find_special_tokens(rules);
@@ -238,7 +248,7 @@ std::string write_tokenizer_json(const TokenizerOptions& options,
     model["merges"].push_back(spell_bytes(left) + ' ' + spell_bytes(right));
   }
   if (options.mask_token) {
-    Json mask = parsed(R"({"content": "[MASK]", "special": true, "normalized": true,
+    Json mask = Json::parse(R"({"content": "[MASK]", "special": true, "normalized": true,
         "single_word": false, "rstrip": false})");
     mask["id"] = model["vocab"]["[MASK]"];
     // It stands for a word with the space before it.

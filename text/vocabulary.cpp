@@ -39,16 +39,6 @@ std::string spelled_bytes(std::string_view spelling) {
   return bytes;
 }
 
-// Older files write a merge as "left right", and newer ones as a list of two.
-std::pair<std::string, std::string> merged_bytes(const nlohmann::json& merge) {
-  const auto text = [](const nlohmann::json& json) { return json.get<std::string>(); };
-  if (merge.is_array()) return {spelled_bytes(text(merge.at(0))), spelled_bytes(text(merge.at(1)))};
-  const std::string both = text(merge);
-  const std::size_t space = both.find(' ');
-  if (space == both.npos) throw Error(fmt::format("{} is not a merge", excerpt(both)));
-  return {spelled_bytes(both.substr(0, space)), spelled_bytes(both.substr(space + 1))};
-}
-
 }  // namespace
 
 std::string spell_bytes(std::string_view bytes) {
@@ -57,21 +47,18 @@ std::string spell_bytes(std::string_view bytes) {
   return spelling;
 }
 
-void set_vocabulary(TokenizerRules& rules, const nlohmann::json& vocabulary) {
-  const std::size_t size = vocabulary.is_object() ? vocabulary.size() : 0;
+void set_vocabulary(TokenizerRules& rules, const SpelledVocabulary& vocabulary) {
+  const std::size_t size = vocabulary.size();
   if (size == 0 || size > max_vocabulary_size) {
     throw Error(fmt::format("model.vocab has {} tokens, not 1 to {}", size, max_vocabulary_size));
   }
   rules.tokens.reserve(size + max_added_tokens);  // `ids` points into them, so they must not move
   rules.tokens.resize(size);
   rules.ids.reserve(size);
-  for (const auto& entry : vocabulary.items()) {
-    const std::string& spelling = entry.key();
-    const std::size_t id =
-        entry.value().is_number_unsigned() ? entry.value().get<std::size_t>() : size;
+  for (const auto& [spelling, id] : vocabulary) {
     if (id >= size || !rules.tokens[id].empty()) {
-      throw Error(fmt::format("model.vocab gives {} the id {}, but each of 0 to {} must occur once",
-                              excerpt(spelling), excerpt(entry.value().dump()), size - 1));
+      throw Error(fmt::format("{} has the id {}, but each of 0 to {} must occur once",
+                              excerpt(spelling), id, size - 1));
     }
     rules.tokens[id] = rules.model == WordModel::bpe ? spelled_bytes(spelling) : spelling;
     if (spelling.empty() || !rules.ids.emplace(rules.tokens[id], id).second) {
@@ -80,7 +67,7 @@ void set_vocabulary(TokenizerRules& rules, const nlohmann::json& vocabulary) {
   }
 }
 
-void set_merges(TokenizerRules& rules, const nlohmann::json& merges) {
+void set_merges(TokenizerRules& rules, const std::vector<std::string>& merges) {
   const auto id_of = [&](const std::string& bytes) {
     const int id = rules.find(bytes);
     if (id == SpecialTokens::none)
@@ -89,10 +76,13 @@ void set_merges(TokenizerRules& rules, const nlohmann::json& merges) {
   };
   rules.bpe = BytePairEncoder(merges.size());
   for (int byte = 0; byte < 256; ++byte) rules.bpe.set_byte(byte, id_of({static_cast<char>(byte)}));
-  for (const nlohmann::json& merge : merges) {
-    const auto [left, right] = merged_bytes(merge);
+  for (const std::string_view merge : merges) {
+    const std::size_t space = merge.find(' ');
+    if (space == merge.npos) throw Error(fmt::format("{} is not a merge", excerpt(merge)));
+    const std::string left = spelled_bytes(merge.substr(0, space));
+    const std::string right = spelled_bytes(merge.substr(space + 1));
     if (!rules.bpe.add_merge(id_of(left), id_of(right), id_of(left + right))) {
-      throw Error(fmt::format("the merge {} is given twice", excerpt(merge.dump())));
+      throw Error(fmt::format("the merge {} is given twice", excerpt(merge)));
     }
   }
 }

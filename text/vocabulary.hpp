@@ -2,16 +2,20 @@
 // id checked on the way. For tokenizer_json.cpp, which adds the file's name to any error.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
-#include "nn/files/json.hpp"
 #include "text/tokenizer_rules.hpp"
 
 namespace gradus {
 
-void set_vocabulary(TokenizerRules& rules, const nlohmann::json& vocabulary);
-void set_merges(TokenizerRules& rules, const nlohmann::json& merges);
+using SpelledVocabulary = std::vector<std::pair<std::string, std::uint64_t>>;  // token, id
+
+void set_vocabulary(TokenizerRules& rules, const SpelledVocabulary& vocabulary);
+void set_merges(TokenizerRules& rules, const std::vector<std::string>& merges);  // "left right"
 
 // The file does not say which token has which role, but the names are customary.
 SpecialTokens find_special_tokens(const TokenizerRules& rules);

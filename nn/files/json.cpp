@@ -6,8 +6,7 @@
 namespace gradus {
 namespace {
 
-// The library copies, compares and prints by recursion, and has no limit of its own. Its parser's
-// callback could set one, but takes quadratic time on a list of objects.
+// The parser's callback could do this, but takes quadratic time on a list of objects.
 void check_nesting(std::string_view text, const std::string& path) {
   int depth = 0;
   bool in_string = false;
@@ -18,7 +17,8 @@ void check_nesting(std::string_view text, const std::string& path) {
     if (in_string) continue;
     if (letter == '[' || letter == '{') ++depth;
     if (letter == ']' || letter == '}') --depth;
-    if (depth > 32) fail(path, "is not JSON that Gradus reads: it is nested more than 32 deep");
+    if (depth > max_json_depth)
+      fail(path, "is not JSON that Gradus reads: it is nested too deeply");
   }
 }
 

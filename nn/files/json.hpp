@@ -8,6 +8,9 @@
 
 namespace gradus {
 
+// The library copies, compares and prints by recursion, and has no limit of its own.
+inline constexpr int max_json_depth = 32;
+
 // Anything but a JSON object is an error that names `path`.
 nlohmann::json parse_json_object(std::string_view text, const std::string& path);
 

@@ -65,6 +65,15 @@ TEST_CASE("the end token may stand in a list, as it does after further training"
   }
 }
 
+TEST_CASE("settings may nest only so deep, and brackets in a text are no nesting") {
+  const Copy copy("gpt2");
+  const std::string brackets = std::string(40, '[') + std::string(40, ']');
+  copy.change("config.json", Json::object({{"note", "\\\"" + brackets + "\\"}}));
+  CHECK(load_pretrained(copy.folder).model_type == "gpt2");
+  copy.change("config.json", Json::object({{"other", Json::parse(brackets)}}));
+  CHECK_THROWS_WITH(load_pretrained(copy.folder), ContainsSubstring("nested too deeply"));
+}
+
 TEST_CASE("the names in older files work too") {
   const std::string name = GENERATE("gpt2", "bert", "bart");
   const Copy copy(name);

@@ -220,12 +220,6 @@ TEST_CASE("a tokenizer that was saved after cutting and padding a batch does nei
   CHECK(Tokenizer::from_json(json.dump()).encode(text) == load("gpt2").encode(text));
 }
 
-TEST_CASE("brackets and quotes inside a token are no nesting") {
-  const std::string text = "\"" + std::string(40, '[') + " \\ " + std::string(40, '{');
-  const Tokenizer tokenizer = train_tokenizer({text}, {.kind = TokenizerKind::words});
-  CHECK(tokenizer.decode(tokenizer.encode(text)) == text);
-}
-
 TEST_CASE("damaged files and bad arguments get a message") {
   const std::string whole = text_fixture("tokenizer_bart");
   for (std::size_t size = 0; size < whole.size() - 1; size += 397) {
