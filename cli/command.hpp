@@ -1,5 +1,5 @@
 // The `gradus` command is a table of these. commands.cpp has the table, and main.cpp alone knows
-// the parser. Each folder below uses only those before it: console/, folder/, tasks/, training/.
+// the parser. docs/command.md says what the folders below this one hold.
 #pragma once
 
 #include <functional>
