@@ -43,7 +43,8 @@ Gradients propagate(const Tensor& loss, bool retain_graph, std::uint64_t oldest,
       const std::shared_ptr<Node>& input = node->inputs[i].source;
       if (!input || input->sequence < oldest) continue;
       Gradient& total = pending[input->sequence];
-      total = {input, accumulate(std::move(total.value), std::move(input_grads[i]))};
+      total.node = input;
+      total.value = accumulate(std::move(total.value), std::move(input_grads[i]));
     }
     if (!retain_graph) node->release();
   }

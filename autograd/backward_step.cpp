@@ -45,15 +45,15 @@ void check_unchanged(const Node& node) {
 }
 
 // An input that was broadcast was used many times, so its gradient is the sum over those uses.
-Tensor fit_to_input(const Node& node, std::size_t i, const Tensor& grad) {
+Tensor fit_to_input(const Node& node, std::size_t i, Tensor grad) {
   const Node& input = *node.inputs[i].source;
+  if (grad.defined() && grad.shape() == input.shape && grad.dtype() == input.dtype) return grad;
   if (!grad.defined() || broadcast(input.shape, grad.shape()) != grad.shape()) {
     fail("backward",
          fmt::format("the rule returned {} as the gradient of {}",
                      grad.defined() ? describe(grad) : "nothing", describe_input(node, i)),
          "a gradient has the shape of its input");
   }
-  if (grad.shape() == input.shape && grad.dtype() == input.dtype) return grad;
   return to(sum_to_size(grad, input.shape), input.dtype);
 }
 
@@ -79,7 +79,7 @@ std::vector<Tensor> backward_step(const std::shared_ptr<Node>& node, const Tenso
   for (std::size_t i = 0; i < input_grads.size(); ++i) {
     const Edge& edge = node->inputs[i];
     if (edge.rule) input_grads[i] = edge.rule->apply(grad, output);
-    input_grads[i] = edge.source ? fit_to_input(*node, i, input_grads[i]) : Tensor();
+    input_grads[i] = edge.source ? fit_to_input(*node, i, std::move(input_grads[i])) : Tensor();
   }
 
   after_backward(*node, grad, input_grads);
@@ -96,7 +96,8 @@ Tensor accumulate(Tensor total, Tensor grad) {
 
 Tensor unshared(Tensor grad) {
   const bool alone = grad.is_sole_owner() && grad.array().layout.is_contiguous();
-  return alone && (context.grad_enabled || !grad.needs_grad()) ? grad : clone(grad);
+  if (alone && (context.grad_enabled || !grad.needs_grad())) return grad;
+  return clone(grad);
 }
 
 }  // namespace gradus

@@ -1,7 +1,6 @@
 #include "autograd/checks.hpp"
 
 #include "autograd/kernels/kernels.hpp"
-
 #include "autograd/observer.hpp"
 
 namespace gradus {

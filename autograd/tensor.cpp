@@ -23,7 +23,7 @@ Array element(std::string_view op, const Array& array, const Shape& position) {
 
 template <class T>
 std::vector<T> read_all(const Array& array, DType dtype) {
-  const Array packed = kernels::contiguous(kernels::to(array, dtype));
+  const Array packed = kernels::packed(array, dtype);
   return {packed.data<T>(), packed.data<T>() + packed.shape().count()};
 }
 
@@ -38,11 +38,7 @@ Node& node_of(std::string_view op, const Tensor& x) {
 }  // namespace
 
 Tensor::Tensor(Array array, std::shared_ptr<Node> node, std::string_view op)
-    : state_(std::make_shared<State>()) {
-  state_->array = std::move(array);
-  state_->node = std::move(node);
-  state_->op = op;
-}
+    : state_(std::make_shared<State>(std::move(array), std::move(node), op)) {}
 
 Index Tensor::size(int axis, Caller) const { return shape()[check_axis("size", *this, axis)]; }
 

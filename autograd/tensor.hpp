@@ -66,6 +66,9 @@ class Tensor {
 
  private:
   struct State {
+    State(Array&& array, std::shared_ptr<Node>&& node, std::string_view op)
+        : array(std::move(array)), node(std::move(node)), op(op) {}
+
     Array array;
     std::shared_ptr<Node> node;  // null if no gradient is needed
     std::string name;

@@ -38,8 +38,8 @@ void adam_loop(T* weights, const T* grads, T* means, T* mean_squares, Index n,
 
 void adam(const Array& weight, const Array& grad, const Array& mean, const Array& mean_square,
           const AdamStep& step) {
-  const Array weights = contiguous(weight);
-  const Array grads = contiguous(grad);
+  const Array weights = packed(weight);
+  const Array grads = packed(grad);
   with_float_type(weight.dtype, [&]<class T>(T) {
     parallel_for(weight.shape().count(), 4, [&](Index begin, Index end) {
       adam_loop(weights.data<T>() + begin, grads.data<T>() + begin, mean.data<T>() + begin,
@@ -51,9 +51,9 @@ void adam(const Array& weight, const Array& grad, const Array& mean, const Array
 
 // In float64, where the square of no float32 overflows.
 double sum_of_squares(const Array& x) {
-  const Array packed = contiguous(x);
+  const Array numbers = packed(x);
   return with_float_type(x.dtype, [&]<class T>(T) {
-    const T* const values = packed.data<T>();
+    const T* const values = numbers.data<T>();
     const Index count = x.shape().count();
     double total = 0;
 #pragma omp simd reduction(+ : total) simdlen(32)

@@ -54,8 +54,7 @@ struct Head {
       T* const row = block.row(q - first);
       if (causal) std::fill(row + earlier_keys + q + 1, row + visible, -infinity<T>);
       for (Index i = 0; allowed.data != nullptr && i < visible; i += lanes<T>) {
-        const Index step = allowed.column_stride;
-        const Pack<T> may = load_spaced(allowed.row(q) + i * step, step, visible - i);
+        const Pack<T> may = load_or_repeat(allowed.row(q), allowed.column_stride == 0, i, visible - i);
         store(row + i, visible - i, choose(may == 0, -infinity<T>, load(row + i, visible - i)));
       }
     }
@@ -136,7 +135,7 @@ void for_each_head(const AttentionInputs& inputs, Index parts, Body body) {
                      {},
                      inputs.causal};
   if (inputs.allowed.storage) {
-    in.allowed = to(inputs.allowed, dtype);
+    in.allowed = packed(inputs.allowed, dtype);
     in.allowed.layout = in.allowed.layout.expanded(scores);
   }
   with_float_type(dtype, [&]<class T>(T) {

@@ -24,9 +24,9 @@ void copy_loop(To* into, const From* from, Walk<2> run) {
     const Index length = run.length;
     const Index step = run.step[1];
     if constexpr (std::is_same_v<To, From>) {
-      if (run.step[0] == 1) {
+      if (run.step[0] == 1 && step <= 1) {
         for (Index i = 0; i < length; i += lanes<To>) {
-          store(output + i, length - i, load_spaced(input + i * step, step, length - i));
+          store(output + i, length - i, load_or_repeat(input, step == 0, i, length - i));
         }
         continue;
       }
@@ -118,8 +118,15 @@ Array clone(const Array& x) {
 
 Array contiguous(const Array& x) { return x.layout.is_contiguous() ? x : clone(x); }
 
-Array to(const Array& x, DType dtype) {
-  if (x.dtype == dtype) return x;
+Array to(const Array& x, DType dtype) { return x.dtype == dtype ? x : packed(x, dtype); }
+
+Array borrowed(const Array& x) {
+  const std::shared_ptr<Storage> no_owner;
+  return {{no_owner, x.storage.get()}, x.layout, x.dtype};
+}
+
+Array packed(const Array& x, DType dtype) {
+  if (x.dtype == dtype && x.layout.is_contiguous()) return borrowed(x);
   Array result = Array::empty(x.shape(), dtype);
   copy(x, result);
   return result;

@@ -45,7 +45,7 @@ void top_k_of_row(const T* row, int n, std::int32_t* leaders, int k) {
 
 Array top_k(const Array& x, Index k) {
   const Index n = x.shape()[1];
-  const Array rows = contiguous(x);
+  const Array rows = packed(x);
   Array result = Array::empty({x.shape()[0], k}, int32);
   with_float_type(x.dtype, [&]<class T>(T) {
     parallel_for(x.shape()[0], n, [&](Index begin, Index end) {

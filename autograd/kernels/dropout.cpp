@@ -30,7 +30,7 @@ void dropout_loop(const T* x, T* y, Index count, double rate, std::uint64_t key,
 }  // namespace
 
 Array dropout(const Array& x, double rate, std::uint64_t key, Index first) {
-  const Array input = contiguous(x);
+  const Array input = packed(x);
   Array y = Array::empty(x.shape(), x.dtype);
   with_float_type(x.dtype, [&]<class T>(T) {
     parallel_for(x.shape().count(), 2, [&](Index begin, Index end) {

@@ -39,7 +39,7 @@ void for_each_link(const Array& source, const Array& picked, int axis, const Arr
 
 // Counting is a loop that vectorises, and nearly always finds nothing.
 Index first_bad_id(const Array& ids, Index limit, Index excused) {
-  const Array list = contiguous(ids);
+  const Array list = packed(ids);
   const std::int32_t* const begin = list.data<std::int32_t>();
   const std::int32_t* const end = begin + ids.shape().count();
   const auto is_bad = [=](Index id) { return (id < 0 || id >= limit) && id != excused; };
@@ -48,8 +48,8 @@ Index first_bad_id(const Array& ids, Index limit, Index excused) {
 
 // table [rows, ...] and ids [...] give [ids..., ...].
 Array take_rows(const Array& table, const Array& ids) {
-  const Array rows = contiguous(table);
-  const Array list = contiguous(ids);
+  const Array rows = packed(table);
+  const Array list = packed(ids);
   const Index width = row_shape(table.shape()).count();
   Array result = Array::empty(join(ids.shape(), row_shape(table.shape())), table.dtype);
   with_type(table.dtype, [&]<class T>(T) {
@@ -64,8 +64,8 @@ Array take_rows(const Array& table, const Array& ids) {
 }
 
 Array add_rows(const Array& rows, const Array& ids, const Shape& table_shape) {
-  const Array values = contiguous(rows);
-  const Array list = contiguous(ids);
+  const Array values = packed(rows);
+  const Array list = packed(ids);
   const Index width = row_shape(table_shape).count();
   Array table = Array::empty(table_shape, rows.dtype);
   fill(table, 0);

@@ -32,6 +32,12 @@ Array contiguous(const Array& x);                   // a copy only if needed
 Array to(const Array& x, DType dtype);              // likewise
 Array reshape(const Array& x, const Shape& shape);  // likewise
 
+// For use inside a kernel, while x exists. A borrowed array does not keep x's memory alive, so
+// threads that share a weight do not queue to count its owners.
+Array borrowed(const Array& x);
+Array packed(const Array& x, DType dtype);  // contiguous: x borrowed, or else a copy
+inline Array packed(const Array& x) { return packed(x, x.dtype); }
+
 // elementwise.cpp; inputs broadcast
 Array add(const Array& x, const Array& y);
 Array subtract(const Array& x, const Array& y);

@@ -71,9 +71,9 @@ void backward_row(const T* dy, const T* x, const T* gain, const T* statistics, I
 Normalized layer_norm(const Array& x, const Array& gain, const Array& bias, double epsilon) {
   const Index n = x.shape().back();
   const DType dtype = wider(x.dtype, wider(gain.dtype, bias.dtype));
-  const Array input = contiguous(to(x, dtype));
-  const Array gains = contiguous(to(gain, dtype));
-  const Array biases = contiguous(to(bias, dtype));
+  const Array input = packed(x, dtype);
+  const Array gains = packed(gain, dtype);
+  const Array biases = packed(bias, dtype);
   Normalized result{Array::empty(x.shape(), dtype), Array::empty({count_rows(x), 2}, dtype)};
   if (n == 0) return result;
   for_each_row(input, [&]<class T>(T, Index row) {
@@ -92,9 +92,9 @@ NormGradients layer_norm_backward(const Array& grad, const Array& x, const Array
   const Index rows = n == 0 ? 0 : count_rows(x);
   const Index blocks = (rows + block - 1) / block;
   const DType dtype = statistics.dtype;
-  const Array dy = contiguous(to(grad, dtype));
-  const Array input = contiguous(to(x, dtype));
-  const Array gains = contiguous(to(gain, dtype));
+  const Array dy = packed(grad, dtype);
+  const Array input = packed(x, dtype);
+  const Array gains = packed(gain, dtype);
   const Array dx = Array::empty(x.shape(), dtype);
   const Array dgain = Array::empty({blocks, n}, dtype);
   const Array dbias = Array::empty({blocks, n}, dtype);

@@ -29,10 +29,9 @@ Walk<N> prepare_map(Array (&arrays)[N]) {
     layouts[n] = arrays[n].layout.expanded(arrays[0].shape());
   }
   const Walk<N> walk(layouts);
-  // A large input that lies across the output's grain is quicker to turn first than to read as it
-  // is.
-  for (int n = 1; n < N && walk.count >= 4096; ++n) {
-    if (walk.step[n] <= 1 || layouts[n].repeats()) continue;
+  // An input that lies across the output's grain is quicker to turn first than to read as it is.
+  for (int n = 1; n < N && walk.count > 0; ++n) {
+    if (walk.step[n] <= 1) continue;
     const Array turned = Array::empty_like(arrays[0].shape(), arrays[0].dtype, arrays[0].layout);
     copy(arrays[n], turned);
     arrays[n] = turned;

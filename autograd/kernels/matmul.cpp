@@ -69,9 +69,10 @@ Array matmul_by_matrix(const Array& a, const Array& b, const Array* bias, DType 
   const int last = a.shape().rank() - 1;
   const Index rows = a.shape().axes(0, last).count();
   const Index columns = b.shape()[1];
-  const Array left = for_blas(reshape(a, {rows, b.shape()[0]}), dtype);
+  const Array tall = reshape(borrowed(a), {rows, b.shape()[0]});
+  const Array left = for_blas(tall, dtype);
   const Array right = for_blas(b, dtype);
-  const Array biases = bias != nullptr ? contiguous(to(*bias, dtype)) : Array();
+  const Array biases = bias != nullptr ? packed(*bias, dtype) : Array();
   Array c = Array::empty(a.shape().with(last, columns), dtype);
   with_float_type(dtype, [&]<class T>(T) {
     multiply_one(matrix_of<T>(left), matrix_of<T>(right), {c.data<T>(), rows, columns, columns, 1},

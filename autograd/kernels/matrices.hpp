@@ -14,16 +14,14 @@ Matrix<T> matrix_of(const Array& x) {
           x.layout.strides[rank - 1]};
 }
 
-// x itself if it has that dtype and BLAS can read its matrices where they lie, or else a copy.
-inline Array for_blas(Array x, DType dtype) {
-  if (x.dtype != dtype) return to(x, dtype);
-  const bool readable = with_float_type(dtype, [&]<class T>(T) {
+// x borrowed, if it has that dtype and BLAS can read its matrices where they lie, or else a copy.
+inline Array for_blas(const Array& x, DType dtype) {
+  const bool readable = x.dtype == dtype && with_float_type(dtype, [&]<class T>(T) {
     const Matrix<T> m = matrix_of<T>(x);
     if (m.by_rows()) return m.row_stride >= m.columns || m.rows == 1;
     return (m.row_stride == 1 || m.rows == 1) && m.column_stride >= m.rows;
   });
-  if (!readable) return clone(x);
-  return x;
+  return readable ? borrowed(x) : packed(x, dtype);
 }
 
 // The matrices of x one after another, from the nth on, with its leading axes broadcast to `batch`.

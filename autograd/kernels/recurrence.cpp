@@ -140,9 +140,9 @@ Unrolled recur(const Recurrence& recurrence, const Array& from_input, const Arra
                const Array& bias) {
   const DType dtype =
       wider(wider(from_input.dtype, first.dtype), wider(recurrence.weight.dtype, bias.dtype));
-  const Array inputs = contiguous(to(from_input, dtype));
+  const Array inputs = packed(from_input, dtype);
   const Panels weight(to(recurrence.weight, dtype), recurrence.present.shape());
-  const Array biases = contiguous(to(bias, dtype));
+  const Array biases = packed(bias, dtype);
   const Index length = inputs.shape()[0];
   const Index width = recurrence.weight.shape()[0];
 

@@ -90,7 +90,7 @@ Array reduce(const Array& x, const Shape& kept, Combine combine) {
   // Put the axes in memory order, so that a transposed array is read where it lies.
   const Shape order = x.layout.memory_order();
   const Layout target = Layout::contiguous(Layout::contiguous(kept).permuted(order).shape);
-  Array result = contiguous(x.view(x.layout.permuted(order)));
+  Array result = contiguous(borrowed(x).view(x.layout.permuted(order)));
   Shape shape = result.shape();
 
   // Neighbouring axes are reduced together.
@@ -119,7 +119,7 @@ Array min(const Array& x, const Shape& kept) { return reduce(x, kept, Min()); }
 Array argmax(const Array& x) {
   const int last = x.shape().rank() - 1;
   const Index length = x.shape()[last];
-  const Array rows = contiguous(x);
+  const Array rows = packed(x);
   const Array maxima = contiguous(max(rows, x.shape().with(last, 1)));
   Array result = Array::empty(x.shape().axes(0, last), int32);
   with_float_type(x.dtype, [&]<class T>(T) {

@@ -42,10 +42,6 @@ T load(const T* from, Index /*left*/, Same<T> /*filler*/ = 0) {
   return *from;
 }
 template <class T>
-T load_spaced(const T* from, Index /*step*/, Index /*left*/) {
-  return *from;
-}
-template <class T>
 void store(T* into, Index /*left*/, Same<T> value) {
   *into = value;
 }
@@ -86,16 +82,6 @@ template <class T>
   }
 }
 
-// Elements that lie `step` apart. A step of 0 repeats one element.
-template <class T>
-[[gnu::always_inline]] inline Pack<T> load_spaced(const T* from, Index step, Index left) {
-  if (step == 1) return load(from, left);
-  if (step == 0) return Pack<T>(*from);
-  alignas(Pack<T>) T values[lanes<T>] = {};
-  for (Index lane = 0; lane < lanes<T> && lane < left; ++lane) values[lane] = from[lane * step];
-  return Pack<T>::load_aligned(values);
-}
-
 // condition ? if_true : if_false, lane by lane.
 template <class T, class Arch>
 Pack<T> choose(xsimd::batch_bool<T, Arch> condition, Same<Pack<T> > if_true,
@@ -124,6 +110,12 @@ template <class T, class Combine>
 }
 
 #endif
+
+// The elements of a row from the ith on, where a broadcast row `repeats` its first element.
+template <class T>
+[[gnu::always_inline]] inline Pack<T> load_or_repeat(const T* row, bool repeats, Index i, Index left) {
+  return repeats ? Pack<T>(*row) : load(row + i, left);
+}
 
 template <class T>
 [[gnu::always_inline]] inline T sum_lanes(Pack<T> pack) {

@@ -5,7 +5,7 @@ namespace gradus::kernels {
 
 Array softmax(const Array& x) {
   const Index n = x.shape().back();
-  const Array input = contiguous(x);
+  const Array input = packed(x);
   Array y = Array::empty(x.shape(), x.dtype);
   with_float_type(x.dtype, [&]<class T>(T) {
     parallel_for(count_rows(x), 4 * (n + 16), [&](Index begin, Index end) {
@@ -17,8 +17,8 @@ Array softmax(const Array& x) {
 
 Array softmax_backward(const Array& grad, const Array& y) {
   const Index n = y.shape().back();
-  const Array dy = contiguous(to(grad, y.dtype));
-  const Array output = contiguous(y);
+  const Array dy = packed(grad, y.dtype);
+  const Array output = packed(y);
   Array dx = Array::empty(y.shape(), y.dtype);
   for_each_row(dx, [&]<class T>(T, Index row) {
     const Index at = row * n;
@@ -30,7 +30,7 @@ Array softmax_backward(const Array& grad, const Array& y) {
 // log softmax(x) = x − log Σ exp(x). Taking the log of a softmax would lose the tiny probabilities.
 Array log_softmax(const Array& x) {
   const Index n = x.shape().back();
-  const Array input = contiguous(x);
+  const Array input = packed(x);
   Array y = Array::empty(x.shape(), x.dtype);
   for_each_row(y, [&]<class T>(T, Index row) {
     const T* const from = input.data<T>() + row * n;

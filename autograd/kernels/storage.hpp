@@ -23,7 +23,7 @@ class Storage {
   std::uint64_t version = 0;  // counts writes, so that backward can notice a changed input
 
  private:
-  std::shared_ptr<Pool> pool_;  // of the thread that asked for the memory
+  Pool* pool_ = nullptr;  // of the thread that asked for the memory
   int size_class_ = 0;
   std::shared_ptr<void> owner_;
 };
