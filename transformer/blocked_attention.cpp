@@ -31,14 +31,15 @@ Tensor blocked_attention(const Tensor& query, const Tensor& key, const Tensor& v
     tensors.push_back(detach(mask.allowed()));
     inputs.allowed = mask.allowed().array();
   }
-  const auto rule = [inputs, count = tensors.size()](const Tensor& grad) {
+  const kernels::Attended result = kernels::attention(inputs);
+  const auto rule = [inputs, statistics = result.statistics, count = tensors.size()](const Tensor& grad) {
     first_order_only("attention() has them: pass it as the model's config.attention");
-    const kernels::AttentionGradients grads = kernels::attention_backward(grad.array(), inputs);
+    const kernels::AttentionGradients grads = kernels::attention_backward(grad.array(), inputs, statistics);
     std::vector<Tensor> all = {Tensor(grads.query), Tensor(grads.key), Tensor(grads.value)};
     all.resize(count);  // the mask has none
     return all;
   };
-  return record_jointly("blocked_attention", kernels::attention(inputs), tensors, rule);
+  return record_jointly("blocked_attention", result.output, tensors, rule);
 }
 
 }  // namespace gradus

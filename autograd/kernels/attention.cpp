@@ -1,6 +1,6 @@
 // Attention for a block of queries at a time, so that the scores stay in the cache and are never
-// all stored. Keys that a causal mask hides from a whole block are skipped. Nothing is kept for
-// backward: it works each block's weights out again.
+// all stored. Keys that a causal mask hides from a whole block are skipped.
+// Kept for backward: each query's log Σ exp(score), from which it works the weights out again.
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -11,7 +11,7 @@
 namespace gradus::kernels {
 namespace {
 
-constexpr Index block_size = 96;
+constexpr Index block_size = 48;
 
 // A matrix in memory of its own. Rows a power of two apart would fight over lines of the cache.
 template <class T>
@@ -37,17 +37,17 @@ struct Head {
         key(Matrices<T>(in.key, batch, nth).next()),
         value(Matrices<T>(in.value, batch, nth).next()),
         key_transposed(key.transposed()),
-        scores(block_size, key.rows),
+        space(block_size, key.rows),
         scale(1 / std::sqrt(static_cast<T>(key.columns))),
         causal(in.causal) {
     if (in.allowed.storage) allowed = Matrices<T>(in.allowed, batch, nth).next();
   }
 
-  // The weights of the queries from `first` up to `last`, for the keys that any of them can see.
-  Matrix<T> weights(Index first, Index last) const {
+  // The masked scores of the queries from `first` up to `last`, for the keys that any of them sees.
+  Matrix<T> scores(Index first, Index last) const {
     const Index earlier_keys = key.rows - query.rows;
     const Index visible = causal ? earlier_keys + last : key.rows;
-    const Matrix<T> block = scores.some_rows(0, last - first).some_columns(0, visible);
+    const Matrix<T> block = space.some_rows(0, last - first).some_columns(0, visible);
     gemm(query.some_rows(first, last), key_transposed.some_columns(0, visible), block,
          {.scale = scale});
     for (Index q = first; q < last; ++q) {
@@ -58,12 +58,11 @@ struct Head {
         store(row + i, visible - i, choose(may == 0, -infinity<T>, load(row + i, visible - i)));
       }
     }
-    softmax_rows(block.data, block.rows, visible, block.row_stride, block.data);
     return block;
   }
 
   Matrix<T> query;
-  Scratch<T> key, value, key_transposed, scores;
+  Scratch<T> key, value, key_transposed, space;
   Matrix<T> allowed = {};
   T scale;
   bool causal;
@@ -79,21 +78,32 @@ Index parts_per_head(const AttentionInputs& in) {
   const Shape& shape = in.query.shape();
   const Index threads = threads_for(in.query.shape().count() * in.key.shape()[2]);
   return std::min(threads / std::gcd(threads, shape[0] * shape[1]),
-                  1 + shape[2] / (4 * block_size));
+                  1 + shape[2] / (8 * block_size));
 }
 
+// Softmax's division is put off until after the product with the values, when rows are short.
 template <class T>
-void forward(const Head<T>& head, Part part, const Matrix<T>& output) {
+void forward(const Head<T>& head, Part part, const Matrix<T>& output, T* log_totals) {
   for (Index first = part.index * block_size; first < output.rows; first += part.of * block_size) {
     const Index last = std::min(output.rows, first + block_size);
-    const Matrix<T> weights = head.weights(first, last);
-    gemm(weights, head.value.some_rows(0, weights.columns), output.some_rows(first, last));
+    const Matrix<T> block = head.scores(first, last);
+    T totals[block_size];
+    for (Index i = 0; i < block.rows; ++i) {
+      const T shift = shift_of(block.row(i), block.columns);
+      totals[i] = sum_of_exps(block.row(i), block.columns, shift, block.row(i));
+      log_totals[first + i] = totals[i] == 0 ? 0 : shift + std::log(totals[i]);
+    }
+    gemm(block, head.value.some_rows(0, block.columns), output.some_rows(first, last));
+    for (Index i = 0; i < block.rows; ++i) {
+T* const row = output.row(first + i);
+divide_row(row, output.columns, totals[i], row);
+}
   }
 }
 
 // The rules of matmul and softmax, in reverse order.
 template <class T>
-void backward(const Head<T>& head, Part part, const Matrix<T>& grad, const Matrix<T>& query_grad,
+void backward(const Head<T>& head, Part part, const T* log_totals, const Matrix<T>& grad, const Matrix<T>& query_grad,
               const Matrix<T>& key_grad, const Matrix<T>& value_grad) {
   const Scratch<T> value_transposed(head.value.transposed());
   const Scratch<T> space(block_size, head.key.rows);
@@ -104,8 +114,11 @@ void backward(const Head<T>& head, Part part, const Matrix<T>& grad, const Matri
 
   for (Index first = part.index * block_size; first < grad.rows; first += part.of * block_size) {
     const Index last = std::min(grad.rows, first + block_size);
-    const Matrix<T> weights = head.weights(first, last);
+    const Matrix<T> weights = head.scores(first, last);
     const Index visible = weights.columns;
+    for (Index i = 0; i < weights.rows; ++i) {
+      sum_of_exps(weights.row(i), visible, log_totals[first + i], weights.row(i));
+    }
     const Matrix<T> d_output = grad.some_rows(first, last);
     const Matrix<T> d_scores = space.some_rows(0, last - first).some_columns(0, visible);
 
@@ -159,16 +172,18 @@ Array empty_heads(const Shape& shape, DType dtype) {
 
 }  // namespace
 
-Array attention(const AttentionInputs& in) {
-  Array output = empty_heads(in.query.shape().with(3, in.value.shape()[3]), in.query.dtype);
+Attended attention(const AttentionInputs& in) {
+  const Shape& shape = in.query.shape();
+  Attended result{empty_heads(shape.with(3, in.value.shape()[3]), in.query.dtype),
+                  Array::empty(shape.with(3, 1), in.query.dtype)};
   for_each_head(in, parts_per_head(in), [&](const auto& head, Part part, auto matrix) {
-    forward(head, part, matrix(output));
+    forward(head, part, matrix(result.output), matrix(result.statistics).data);
   });
-  return output;
+  return result;
 }
 
 // Every block adds to the gradients of the keys and values, so each part has its own.
-AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in) {
+AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in, const Array& statistics) {
   const DType dtype = in.query.dtype;
   const Index parts = parts_per_head(in);
   const Array readable = for_blas(grad, dtype);
@@ -180,7 +195,7 @@ AttentionGradients attention_backward(const Array& grad, const AttentionInputs& 
     value_grads.push_back(empty_heads(in.value.shape(), dtype));
   }
   for_each_head(in, parts, [&](const auto& head, Part part, auto matrix) {
-    backward(head, part, matrix(readable), matrix(query_grad), matrix(key_grads[part.index]),
+    backward(head, part, matrix(statistics).data, matrix(readable), matrix(query_grad), matrix(key_grads[part.index]),
              matrix(value_grads[part.index]));
   });
   for (Index i = 1; i < parts; ++i) {

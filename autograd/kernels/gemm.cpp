@@ -49,8 +49,10 @@ void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
   const Index depth = part_size(a.columns, most_depth, 16);
   const Index band = part_size(c.rows, most_cached / depth, 48);
   // Rows of b that lie far apart crowd into a few lines of the cache, so are worth copying
-  // together.
-  const bool copy_panel = !b.by_rows() || (b.row_stride > 2 * panel_width && c.rows >= 32);
+  // together, unless they are few and staggered.
+  const bool staggered = depth <= 64 && b.row_stride % (2 * panel_width) != 0;
+  const bool crowded = b.row_stride > 2 * panel_width && !staggered;
+  const bool copy_panel = !b.by_rows() || (crowded && c.rows >= 32);
 
   for (Index top = 0; top < c.rows; top += band) {
     const Index bottom = std::min(c.rows, top + band);

@@ -114,11 +114,15 @@ struct AttentionInputs {
   Array allowed;  // 1s and 0s that broadcast against the scores; no storage if all are allowed
   bool causal;
 };
+struct Attended {
+  Array output;
+  Array statistics;  // [batch, heads, queries, 1], for the backward kernel
+};
 struct AttentionGradients {
   Array query, key, value;
 };
-Array attention(const AttentionInputs& in);
-AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in);
+Attended attention(const AttentionInputs& in);
+AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in, const Array& statistics);
 
 // dropout.cpp; the fate of the nth element depends only on `key` and on first + n
 Array dropout(const Array& x, double rate, std::uint64_t key, Index first);

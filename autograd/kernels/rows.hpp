@@ -51,29 +51,11 @@ template <class T>
   return sum_lanes<T>(total);
 }
 
-// y = exp(x) / Σ exp(x), or zeros if every x is −∞, for `rows` rows that begin `stride` apart.
-// Each pass waits for the one before, so short rows go through it in groups that the CPU can
-// overlap.
+// A total of 0 comes from a row of nothing but −∞, whose zeros stay zeros.
 template <class T>
-void softmax_rows(const T* x, Index rows, Index n, Index stride, T* y) {
-  constexpr Index most = 16;
-  const Index group = n <= 16 * lanes<T> ? most : 1;
-  for (Index first = 0; first < rows; first += group) {
-    const Index count = rows - first < group ? rows - first : group;
-    const T* const scores = x + first * stride;
-    T* const weights = y + first * stride;
-    T shifts[most];
-    T totals[most];
-    for (Index r = 0; r < count; ++r) shifts[r] = shift_of(scores + r * stride, n);
-    for (Index r = 0; r < count; ++r) {
-      totals[r] = sum_of_exps(scores + r * stride, n, shifts[r], weights + r * stride);
-    }
-    for (Index r = count - 1; r >= 0; --r) {
-      T* const row = weights + r * stride;
-      const T scale = totals[r] == 0 ? 0 : 1 / totals[r];
-      for (Index i = 0; i < n; i += lanes<T>) store(row + i, n - i, load(row + i, n - i) * scale);
-    }
-  }
+[[gnu::always_inline]] inline void divide_row(const T* terms, Index n, T total, T* y) {
+  const T scale = total == 0 ? 0 : 1 / total;
+  for (Index i = 0; i < n; i += lanes<T>) store(y + i, n - i, load(terms + i, n - i) * scale);
 }
 
 // dx = y·(dy − Σ dy·y)

@@ -2,6 +2,30 @@
 #include "autograd/kernels/rows.hpp"
 
 namespace gradus::kernels {
+namespace {
+
+// y = exp(x) / Σ exp(x) for `rows` rows of n. Each pass waits for the one before, so short rows go
+// through it in groups that the CPU can overlap, with their terms in whole packs of their own.
+template <class T>
+void softmax_rows(const T* x, Index rows, Index n, T* y) {
+  constexpr Index most = 16;
+  constexpr Index short_row = 8 * lanes<T>;
+  const Index group = n <= short_row ? most : 1;
+  alignas(Pack<T>) T space[most * short_row];
+  for (Index first = 0; first < rows; first += group) {
+    const Index count = std::min(group, rows - first);
+    const T* const scores = x + first * n;
+    T* const weights = y + first * n;
+    T* const terms = n <= short_row ? space : weights;
+    T shifts[most];
+    T totals[most];
+    for (Index r = 0; r < count; ++r) shifts[r] = shift_of(scores + r * n, n);
+    for (Index r = 0; r < count; ++r) totals[r] = sum_of_exps(scores + r * n, n, shifts[r], terms + r * short_row);
+    for (Index r = 0; r < count; ++r) divide_row(terms + r * short_row, n, totals[r], weights + r * n);
+  }
+}
+
+}  // namespace
 
 Array softmax(const Array& x) {
   const Index n = x.shape().back();
@@ -9,7 +33,7 @@ Array softmax(const Array& x) {
   Array y = Array::empty(x.shape(), x.dtype);
   with_float_type(x.dtype, [&]<class T>(T) {
     parallel_for(count_rows(x), 4 * (n + 16), [&](Index begin, Index end) {
-      softmax_rows(input.data<T>() + begin * n, end - begin, n, n, y.data<T>() + begin * n);
+      softmax_rows(input.data<T>() + begin * n, end - begin, n, y.data<T>() + begin * n);
     });
   });
   return y;
