@@ -26,7 +26,7 @@ void top_k_of_row(const T* row, int n, std::int32_t* leaders, int k) {
   };
   for (int i = 0; i < k; ++i) insert(i, i);
 
-  constexpr int block = 32;
+  constexpr int block = 16;
   for (int begin = k; begin < n; begin += block) {
     if (begin + block <= n) {
       const T last = row[leaders[k - 1]];

@@ -52,7 +52,7 @@ void gemm_in_tiles(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
   // together, unless they are few and staggered.
   const bool staggered = depth <= 64 && b.row_stride % (2 * panel_width) != 0;
   const bool crowded = b.row_stride > 2 * panel_width && !staggered;
-  const bool copy_panel = !b.by_rows() || (crowded && c.rows >= 32);
+  const bool copy_panel = !b.by_rows() || (crowded && c.rows > 48);
 
   for (Index top = 0; top < c.rows; top += band) {
     const Index bottom = std::min(c.rows, top + band);
