@@ -30,6 +30,13 @@ template <class Number>
   }
 }
 
+// GPT-2's stand-in for Φ(x), which is sigmoid(u) with u = a·x + b·x³.
+template <class Number>
+[[gnu::always_inline]] inline Number tanh_cdf(Number x) {
+  const Number u = x * (Number(gelu_tanh_linear) + Number(gelu_tanh_cubic) * x * x);
+  return 1 / (1 + math::exp(-u));
+}
+
 // By repeated squaring, which is exact for small numbers and right for negative ones.
 template <class Number>
 Number whole_power(Number base, Index exponent) {
@@ -54,8 +61,13 @@ Array pow(const Array& x, double exponent) {
   return map<dear>(new_array, [exponent](auto a) { return math::exp(math::log(a) * exponent); }, x);
 }
 
+// xsimd's exp gives ∞ a little before a float32 must, so large numbers take a detour.
 Array exp(const Array& x) {
-  return map<dear>(new_array, [](auto a) { return math::exp(a); }, x);
+  const auto formula = []<class Number>(Number a) {
+    const Number power = math::exp(choose(a > 88, a - 1, a));
+    return choose(a > 88, power * Number(std::numbers::e), power);
+  };
+  return map<dear>(new_array, formula, x);
 }
 
 Array log(const Array& x) {
@@ -102,6 +114,22 @@ Array gelu(const Array& x) {
 // grad·(Φ(x) + x·φ(x))
 Array gelu_backward(const Array& grad, const Array& x) {
   const auto formula = [](auto g, auto a) { return g * (normal_cdf(a) + a * normal_density(a)); };
+  return map<dear>(new_array, formula, grad, x);
+}
+
+// x·s, with s = sigmoid(u)
+Array gelu_tanh(const Array& x) {
+  return map<dear>(new_array, [](auto a) { return a * tanh_cdf(a); }, x);
+}
+
+// grad·(s + x·s·(1 − s)·u′)
+Array gelu_tanh_backward(const Array& grad, const Array& x) {
+  const auto formula = []<class Number>(Number g, Number a) {
+    const Number s = tanh_cdf(a);
+    const Number weight = a * s * (1 - s);
+    return g *
+           (s + weight * Number(gelu_tanh_linear) + weight * a * a * Number(3 * gelu_tanh_cubic));
+  };
   return map<dear>(new_array, formula, grad, x);
 }
 

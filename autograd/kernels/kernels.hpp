@@ -64,6 +64,10 @@ Array tanh(const Array& x);
 Array sigmoid(const Array& x);
 Array gelu(const Array& x);
 Array gelu_backward(const Array& grad, const Array& x);
+Array gelu_tanh(const Array& x);
+Array gelu_tanh_backward(const Array& grad, const Array& x);
+constexpr double gelu_tanh_linear = 1.5957691216057308;  // 2·√(2/π)
+constexpr double gelu_tanh_cubic = 0.044715 * gelu_tanh_linear;
 
 // reduce.cpp; `kept` is x's shape with a 1 for each axis to reduce, and is the result's shape
 Array sum(const Array& x, const Shape& kept);
@@ -122,7 +126,8 @@ struct AttentionGradients {
   Array query, key, value;
 };
 Attended attention(const AttentionInputs& in);
-AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in, const Array& statistics);
+AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in,
+                                      const Array& statistics);
 
 // dropout.cpp; the fate of the nth element depends only on `key` and on first + n
 Array dropout(const Array& x, double rate, std::uint64_t key, Index first);

@@ -50,11 +50,12 @@ template <class T, class Get, class Combine>
 template <class T, class Combine>
 void reduce_block(const T* x, Index count, Index inner, T* result, Combine combine) {
   if (inner == 1) {
-    const auto get = [=](Index i) {
-      return load(x + i * lanes<T>, count - i * lanes<T>, Combine::start);
-    };
-    *result =
-        combine_lanes<T>(reduce_packs<T>((count + lanes<T> - 1) / lanes<T>, get, combine), combine);
+    const Index whole = count / lanes<T>;
+    const auto get = [=](Index i) { return load(x + i * lanes<T>, lanes<T>); };
+    Pack<T> total = reduce_packs<T>(whole, get, combine);
+    const Index done = whole * lanes<T>;
+    if (done < count) total = combine(total, load(x + done, count - done, Combine::start));
+    *result = combine_lanes<T>(total, combine);
     return;
   }
   for (Index column = 0; column < inner; column += lanes<T>) {

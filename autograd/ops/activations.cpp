@@ -25,6 +25,21 @@ Tensor gelu_backward(const Tensor& dy, const Tensor& x) {
                 {dy, [x](const Tensor& grad) { return gelu_backward(grad, x); }}, {x, rule_for_x});
 }
 
+// The same for gelu_tanh, with s = sigmoid(u) and u = a·x + b·x³:  dx = dy·(s + x·s·(1 − s)·u′).
+Tensor gelu_tanh_backward(const Tensor& dy, const Tensor& x) {
+  const Array dx = kernels::gelu_tanh_backward(dy.array(), x.array());
+  const auto rule_for_x = [dy, x](const Tensor& grad) {
+    const double a = kernels::gelu_tanh_linear;
+    const Tensor bxx = kernels::gelu_tanh_cubic * x * x;
+    const Tensor s = sigmoid(x * (a + bxx));
+    const Tensor slope = a + 3 * bxx;  // u′
+    return grad * dy * s * (1 - s) * (2 * slope + x * (1 - 2 * s) * slope * slope + 6 * bxx);
+  };
+  return record("gelu_tanh_backward", dx,  //
+                {dy, [x](const Tensor& grad) { return gelu_tanh_backward(grad, x); }},
+                {x, rule_for_x});
+}
+
 }  // namespace
 
 // The gradient passes where the output is not 0.
@@ -57,12 +72,12 @@ Tensor gelu(const Tensor& x, Caller) {
   return record("gelu", result, {x, [x](const Tensor& grad) { return gelu_backward(grad, x); }});
 }
 
-// x·(1 + tanh u)/2 = x·sigmoid(2u), with u = √(2/π)·(x + 0.044715·x³). It is made of other ops, so
-// it needs no rule of its own.
+// x·(1 + tanh v)/2, with v = √(2/π)·(x + 0.044715·x³). That is x·sigmoid(2v).
 Tensor gelu_tanh(const Tensor& x, Caller) {
   check_numbers("gelu_tanh", x);
-  const double c = 2 * std::sqrt(2 / std::numbers::pi);
-  return x * sigmoid(x * (c + c * 0.044715 * (x * x)));
+  const Array result = kernels::gelu_tanh(x.array());
+  return record("gelu_tanh", result,
+                {x, [x](const Tensor& grad) { return gelu_tanh_backward(grad, x); }});
 }
 
 }  // namespace gradus

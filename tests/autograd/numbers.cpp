@@ -67,8 +67,8 @@ TEST_CASE("functions agree with <cmath> on tiny, huge and special numbers") {
       {"gelu", [](X x) { return gelu(x); },
        [](double x) { return x * std::erfc(-x / std::sqrt(2)) / 2; }}};
   Values numbers = {0, NAN};
-  for (const double size : {1e-40, 1e-30, 1e-7, 0.3, 1.0, 3.0, 5.5, 9.0, 20.0, 80.0, 88.0, 104.0,
-                            709.0, 1000.0, 123456.0, 1e10, 1e30, double{INFINITY}}) {
+  for (const double size : {1e-40, 1e-30, 1e-7, 0.3, 1.0, 3.0, 5.5, 9.0, 20.0, 80.0, 88.0, 88.6,
+                            104.0, 709.0, 1000.0, 123456.0, 1e10, 1e30, double{INFINITY}}) {
     numbers.insert(numbers.end(), {size, -size});
   }
   const DType dtype = GENERATE(float32, float64);
