@@ -30,8 +30,7 @@ void check_unchanged(const Node& node) {
   };
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     const Edge& edge = node.inputs[i];
-    const std::shared_ptr<Storage> storage = edge.storage.lock();
-    if (storage && storage->version != edge.version) changed(describe_input(node, i));
+    if (*edge.version_now != edge.version) changed(describe_input(node, i));
     // Nor may an input differ from what its own op made, or the gradient would flow on to numbers
     // that had no effect.
     if (edge.source && !edge.source->is_leaf() && edge.source->output_version != edge.version) {
@@ -39,7 +38,7 @@ void check_unchanged(const Node& node) {
            "make a new tensor instead, as with where(condition, new_value, x)");
     }
   }
-  if (node.output.storage && node.output.storage->version != node.output_version) {
+  if (node.output.storage && *node.output.storage->version != node.output_version) {
     changed(fmt::format("the result of {} ({} {})", node.origin.op, node.dtype, node.shape));
   }
 }

@@ -1,7 +1,7 @@
+// record(): from an op's result and rules to a node of the graph. node.cpp makes and frees nodes.
 #include "autograd/graph.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <span>
 
 #include "autograd/checks.hpp"
@@ -9,15 +9,6 @@
 
 namespace gradus {
 namespace {
-
-// Threads take numbers a thousand at a time, since one counter for all would make them queue.
-std::uint64_t sequence_number_after(std::uint64_t older) {
-  constexpr std::uint64_t batch = 1000;
-  static std::atomic<std::uint64_t> handed_out = 0;
-  static thread_local std::uint64_t next = 0;
-  if (next % batch == 0 || next <= older) next = handed_out += batch;
-  return next++;
-}
 
 std::shared_ptr<Node> make_node(std::string_view op, const Array& result, std::span<Input> inputs,
                                 std::unique_ptr<JointRule> joint_rule) {
@@ -29,15 +20,15 @@ std::shared_ptr<Node> make_node(std::string_view op, const Array& result, std::s
   bool needs_output = joint_rule && joint_rule->needs_output;
   node->inputs.reserve(inputs.size());
   for (Input& input : inputs) {
-    const std::shared_ptr<Storage>& storage = input.tensor.array().storage;
+    const auto& version = input.tensor.array().storage->version;
     const bool has_rule = input.rule || joint_rule;
     needs_output |= input.rule && input.rule->needs_output;
-    node->inputs.push_back({has_rule ? input.tensor.node() : nullptr, std::move(input.rule),
-                            storage, storage->version});
+    node->inputs.push_back(
+        {has_rule ? input.tensor.node() : nullptr, std::move(input.rule), version, *version});
   }
   node->joint_rule = std::move(joint_rule);
   if (needs_output) node->output = result;
-  node->output_version = result.storage->version;
+  node->output_version = *result.storage->version;
   return node;
 }
 
@@ -54,40 +45,6 @@ Tensor record_all(std::string_view op, const Array& result, std::span<Input> inp
 }
 
 }  // namespace
-
-Node::Node(std::string_view op, const Array& result, std::uint64_t newest_input)
-    : sequence(sequence_number_after(newest_input)),
-      origin(Origin::here(op)),
-      shape(result.shape()),
-      dtype(result.dtype) {}
-
-Node::~Node() { release(); }
-
-// Letting go of an input may destroy its node, which lets go of its own inputs, and so on: through
-// a million ops, that recursion would overflow the stack. So the first node to be released keeps a
-// list, and the nodes that die with it add their belongings to the list instead of destroying them.
-void Node::release() {
-  if (inputs.empty()) return;
-  struct Belongings {
-    std::vector<Edge> inputs;
-    std::unique_ptr<JointRule> joint_rule;
-  };
-  static thread_local std::vector<Belongings>* waiting = nullptr;
-
-  released = true;
-  output.storage = nullptr;
-  Belongings next{std::move(inputs), std::move(joint_rule)};
-  if (waiting != nullptr) return waiting->push_back(std::move(next));
-
-  std::vector<Belongings> list;
-  const Temporarily collect(waiting, &list);
-  next = {};
-  while (!list.empty()) {
-    next = std::move(list.back());
-    list.pop_back();
-    next = {};
-  }
-}
 
 Tensor record(std::string_view op, const Array& result, Input a) {
   return record_all(op, result, {&a, 1});

@@ -16,10 +16,10 @@ namespace gradus {
 
 // From an op to one of its inputs.
 struct Edge {
-  std::shared_ptr<Node> source;        // null if this input needs no gradient
-  std::unique_ptr<Rule<Tensor>> rule;  // from the output's gradient to this input's
-  std::weak_ptr<Storage> storage;      // with `version`, shows whether the input was changed since
-  std::uint64_t version = 0;
+  std::shared_ptr<Node> source;                      // null if this input needs no gradient
+  std::unique_ptr<Rule<Tensor>> rule;                // from the output's gradient to this input's
+  std::shared_ptr<const std::uint64_t> version_now;  // how often the input has been written to
+  std::uint64_t version = 0;                         // and how often it had been when the op ran
 };
 
 using JointRule = Rule<std::vector<Tensor>>;  // the gradients of all inputs at once

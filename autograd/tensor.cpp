@@ -74,13 +74,9 @@ void Tensor::assign(const Tensor& values, Caller) const {
 }
 
 void Tensor::reset(Array array) const {
-  const std::uint64_t version = ++state().array.storage->version;
+  ++*state().array.storage->version;
   state().array = std::move(array);
-  if (!needs_grad()) return;
-  // The old memory may be gone, version and all, so the old node must warn graphs that used it.
-  node()->released = true;
-  node()->output_version = version;
-  requires_grad(false).requires_grad();
+  if (needs_grad()) requires_grad(false).requires_grad();  // a new leaf, of the new shape
 }
 
 const Array& Tensor::write(Caller) const {
@@ -88,7 +84,7 @@ const Array& Tensor::write(Caller) const {
     fail("write", fmt::format("{} is an expanded view: its elements share memory", describe(*this)),
          "write to clone(x)");
   }
-  ++array().storage->version;
+  ++*array().storage->version;
   return array();
 }
 

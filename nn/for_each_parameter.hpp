@@ -12,17 +12,14 @@ namespace gradus {
 // Calls body(i) for each parameter, recording no graph.
 template <class Body>
 void for_each_parameter(const std::vector<Tensor>& parameters, Body body) {
-  const auto task = [&](Index i) {
-    const NoGrad no_grad;
-    body(static_cast<std::size_t>(i));
-  };
-  Index elements = 0;
-  for (const Tensor& parameter : parameters) elements += parameter.numel();
-  if (context.observer == nullptr && threads_for(4 * elements) > 1) {
-    run_tasks(std::ssize(parameters), task);
-  } else {
-    for (Index i = 0; i < std::ssize(parameters); ++i) task(i);
-  }
+  constexpr Index work_per_parameter = 2000;  // whatever its size
+  Index work = 0;
+  for (const Tensor& parameter : parameters) work += work_per_parameter + 4 * parameter.numel();
+
+  const NoGrad no_grad;
+  const auto task = [&](Index i) { body(static_cast<std::size_t>(i)); };
+  if (threads_for(work) > 1) return run_tasks_in_context(std::ssize(parameters), task);
+  for (Index i = 0; i < std::ssize(parameters); ++i) task(i);
 }
 
 }  // namespace gradus

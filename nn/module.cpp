@@ -11,15 +11,24 @@ std::string dotted(const std::string& path, const std::string& name) {
 
 void collect(const Module& module, const std::string& path, NamedModules& found) {
   found.emplace_back(path, &module);
-  for (const Member& member : module.members()) {
-    if (member.child != nullptr) collect(*member.child, dotted(path, member.name), found);
-    for (std::size_t i = 0; i < member.numbered.size(); ++i) {
-      collect(*member.numbered[i], dotted(path, fmt::format("{}.{}", member.name, i)), found);
-    }
+  for (const Member& member : module.each_member()) {
+    if (member.child != nullptr) collect(*member.child, dotted(path, member.label()), found);
   }
 }
 
 }  // namespace
+
+std::string Member::label() const { return number < 0 ? name : fmt::format("{}.{}", name, number); }
+
+Members Module::each_member() const {
+  Members all = members();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    Members items = std::move(all[i].items);
+    for (Index n = 0; n < std::ssize(items); ++n) items[n].number = n;
+    all.insert(all.begin() + static_cast<Index>(i) + 1, items.begin(), items.end());
+  }
+  return all;
+}
 
 NamedModules Module::named_modules() const {
   NamedModules found;
@@ -30,11 +39,11 @@ NamedModules Module::named_modules() const {
 NamedTensors Module::named_parameters() const {
   NamedTensors found;
   for (const auto& [path, module] : named_modules()) {
-    for (const Member& member : module->members()) {
+    for (const Member& member : module->each_member()) {
       if (member.parameter == nullptr || !member.parameter->defined()) continue;
       const auto same = [&](const auto& entry) { return entry.second.is(*member.parameter); };
       if (std::any_of(found.begin(), found.end(), same)) continue;
-      const std::string name = dotted(path, member.name);
+      const std::string name = dotted(path, member.label());
       found.emplace_back(name, *member.parameter);
     }
   }

@@ -3,7 +3,7 @@
 // Read layers.hpp next, for the simplest modules.
 #pragma once
 
-#include <memory>
+#include <concepts>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,7 +15,7 @@ namespace gradus {
 
 struct Module;
 
-// One entry of a module's list: a parameter, a child module, or a vector of children.
+// One entry of a module's list: a parameter, a child module, or a vector of either.
 struct Member {
   Member(const char* name, const Tensor& parameter) : name(name), parameter(&parameter) {}
   Member(const char* name, const Module& child) : name(name), child(&child) {}
@@ -25,15 +25,19 @@ struct Member {
   Member(const char* name, const std::optional<Child>& maybe)
       : name(name), child(maybe ? &*maybe : nullptr) {}
 
-  template <class Child>
-  Member(const char* name, const std::vector<Child>& children) : name(name) {
-    for (const Child& one : children) numbered.push_back(&one);
+  template <class Item>
+    requires std::derived_from<Item, Module> || std::same_as<Item, Tensor>
+  Member(const char* name, const std::vector<Item>& list) : name(name) {
+    for (const Item& item : list) items.emplace_back(name, item);
   }
+
+  std::string label() const;  // the name, or for an item of a vector "name.0", "name.1", ...
 
   const char* name;
   const Tensor* parameter = nullptr;
   const Module* child = nullptr;
-  std::vector<const Module*> numbered;  // called name.0, name.1, ...
+  std::vector<Member> items;
+  Index number = -1;
 };
 
 using Members = std::vector<Member>;
@@ -48,6 +52,7 @@ struct Module {
   virtual ~Module() = default;
 
   virtual Members members() const = 0;  // such as: return {{"weight", weight}, {"bias", bias}};
+  Members each_member() const;          // the same, with a vector's items one by one
 
   // Under dotted names such as "encoder.layers.0.feed_forward.expand.weight". A parameter that two
   // layers share appears once.

@@ -13,13 +13,13 @@ std::string to_string(const Module& module) {
     if (count == 0) continue;
 
     std::string shapes;
-    for (const Member& member : part->members()) {
+    for (const Member& member : part->each_member()) {
       if (member.parameter == nullptr || !member.parameter->defined()) continue;
       const auto same = [&](const Tensor& other) { return other.is(*member.parameter); };
       const bool tied = std::any_of(seen.begin(), seen.end(), same);
       seen.push_back(*member.parameter);
-      shapes +=
-          fmt::format("  {} {}{}", member.name, member.parameter->shape(), tied ? " (tied)" : "");
+      shapes += fmt::format("  {} {}{}", member.label(), member.parameter->shape(),
+                            tied ? " (tied)" : "");
     }
     text += fmt::format("{:<52}{:>10}{}\n", path.empty() ? "(all)" : path, count, shapes);
   }

@@ -50,6 +50,10 @@ void Cache::keep(const std::vector<int>& rows, const std::vector<int>& sources) 
   }
 }
 
+Index advance(Cache* cache, Index count) {
+  return cache != nullptr ? std::exchange(cache->length, cache->length + count) : 0;
+}
+
 Tensor extended(Tensor earlier, const Tensor& latest) {
   if (!earlier.defined()) earlier = slice(latest, 2, 0, 0);
   // The op records a graph, and reports shapes that do not match.

@@ -38,6 +38,10 @@ Decoder::Decoder(const ModelConfig& config, Caller) {
 Tensor Decoder::operator()(Tensor x, const Mask& target_mask, const Tensor& memory,
                            const Mask& source_mask, Cache* cache, Caller) const {
   const Scope scope(*this);
+  if (cache == nullptr && x.size(0) != memory.size(0)) {
+    fail("decoder", fmt::format("the target {} and the source {} are not of the same batch",
+                                x.shape(), memory.shape()));
+  }
   for (const DecoderLayer& layer : layers) x = layer(x, target_mask, memory, source_mask, cache);
   return final_norm ? (*final_norm)(x) : x;
 }

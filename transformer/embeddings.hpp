@@ -15,7 +15,7 @@ struct InputEmbedding : Module {
 
   Embedding tokens;
   Dropout dropout;
-  PositionsFunction make_positions;
+  PositionsFunction custom_positions;
   Tensor early_positions;  // worked out once, for all but very long inputs
 };
 

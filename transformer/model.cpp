@@ -33,15 +33,8 @@ Tensor Transformer::encode(const Tensor& source, Caller) const {
 Tensor Transformer::decode(const Tensor& target, const Tensor& memory, const Tensor& source,
                            Cache* cache, Caller) const {
   const Scope scope(*this);
-  if (target.rank() != 2 || (cache == nullptr && target.size(0) != source.size(0))) {
-    fail("decode",
-         fmt::format("the source is {} but the target is {}", source.shape(), target.shape()),
-         "both must be [batch, length], with the same batch");
-  }
-  const Index seen = cache != nullptr ? cache->length : 0;
-  const Index length = target.size(1);
-  if (cache != nullptr) cache->length += length;
-
+  const Index length = target.size(-1);
+  const Index seen = advance(cache, length);  // 0, except when decoding step by step
   const Mask target_mask = Mask::causal(length, seen + length);
   const Mask source_mask = Mask::padding(source, config.padding);
   const Tensor x = target_embedding(target, seen);
@@ -49,12 +42,7 @@ Tensor Transformer::decode(const Tensor& target, const Tensor& memory, const Ten
 }
 
 Tensor Transformer::next_logits(const Tensor& source, const Tensor& target, Cache& cache) const {
-  const Scope scope(*this);
-  std::vector<Tensor>& encoded = cache.of_source[this];
-  if (encoded.empty()) encoded = {encode(source), source};
-  const Tensor unseen = slice(target, 1, cache.length, target.size(1));
-  const Tensor hidden = decode(unseen, encoded[0], encoded[1], &cache);
-  return output(select(hidden, 1, -1));
+  return next_logits_from_cache(*this, source, target, cache);
 }
 
 Members Transformer::members() const {

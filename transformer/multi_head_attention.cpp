@@ -22,21 +22,16 @@ Tensor MultiHeadAttention::operator()(const Tensor& x, const Mask& mask, Cache* 
                                       Caller) const {
   const Scope scope(*this);
   const Tensor query = split_heads(query_projection(x), heads);
-  Tensor key = split_heads(key_projection(x), heads);
-  Tensor value = split_heads(value_projection(x), heads);
-  if (cache != nullptr) {  // x is only the new tokens: their keys and values join the earlier ones
-    std::vector<Tensor>& saved = cache->saved[this];
-    saved.resize(2);
-    key = saved[0] = extended(std::move(saved[0]), key);
-    value = saved[1] = extended(std::move(saved[1]), value);
-  }
+  const Tensor key = split_heads(key_projection(x), heads);
+  const Tensor value = split_heads(value_projection(x), heads);
+  if (cache != nullptr) return attend_to_all_so_far(query, key, value, mask, *cache);
   return attend(query, key, value, mask);
 }
 
 Tensor MultiHeadAttention::operator()(const Tensor& x, const Tensor& memory, const Mask& mask,
                                       Cache* cache, Caller) const {
   const Scope scope(*this);
-  if (cache != nullptr) return attend_with_cache(x, memory, mask, cache->of_source[this]);
+  if (cache != nullptr) return attend_to_cached_memory(x, memory, mask, *cache);
   const Tensor query = split_heads(query_projection(x), heads);
   const Tensor key = split_heads(key_projection(memory), heads);
   const Tensor value = split_heads(value_projection(memory), heads);
@@ -58,19 +53,6 @@ Tensor MultiHeadAttention::attend(const Tensor& query, const Tensor& key, const 
   }
   observe("mixed", mixed);
   return output_projection(merge_heads(mixed));
-}
-
-// The memory is the same at every step of decoding, and so are its keys and values. In beam search
-// several rows of x share a row of memory, and their queries go side by side.
-Tensor MultiHeadAttention::attend_with_cache(const Tensor& x, const Tensor& memory,
-                                             const Mask& mask, std::vector<Tensor>& saved) const {
-  if (saved.empty()) {
-    saved = {contiguous(split_heads(key_projection(memory), heads)),
-             contiguous(split_heads(value_projection(memory), heads))};
-  }
-  const Tensor by_source = reshape(x, {memory.size(0), -1, x.size(-1)});
-  const Tensor query = split_heads(query_projection(by_source), heads);
-  return reshape(attend(query, saved[0], saved[1], mask), x.shape());
 }
 
 Members MultiHeadAttention::members() const {

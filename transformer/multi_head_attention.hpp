@@ -30,8 +30,12 @@ struct MultiHeadAttention : Module {
  private:
   Tensor attend(const Tensor& query, const Tensor& key, const Tensor& value,
                 const Mask& mask) const;
-  Tensor attend_with_cache(const Tensor& x, const Tensor& memory, const Mask& mask,
-                           std::vector<Tensor>& saved) const;
+
+  // Only for decoding with a cache; in cached_attention.cpp.
+  Tensor attend_to_all_so_far(const Tensor& query, const Tensor& key, const Tensor& value,
+                              const Mask& mask, Cache& cache) const;
+  Tensor attend_to_cached_memory(const Tensor& x, const Tensor& memory, const Mask& mask,
+                                 Cache& cache) const;
 };
 
 // [batch, length, d_model] to [batch, heads, length, d_model / heads], and back.

@@ -14,6 +14,8 @@ struct Conventions {
   int padding = padding_token;
   int start = start_token;
   int end = end_token;
+
+  bool operator==(const Conventions&) const = default;
 };
 
 struct SequenceModel : Module {

@@ -54,7 +54,8 @@ struct Head {
       T* const row = block.row(q - first);
       if (causal) std::fill(row + earlier_keys + q + 1, row + visible, -infinity<T>);
       for (Index i = 0; allowed.data != nullptr && i < visible; i += lanes<T>) {
-        const Pack<T> may = load_or_repeat(allowed.row(q), allowed.column_stride == 0, i, visible - i);
+        const Pack<T> may =
+            load_or_repeat(allowed.row(q), allowed.column_stride == 0, i, visible - i);
         store(row + i, visible - i, choose(may == 0, -infinity<T>, load(row + i, visible - i)));
       }
     }
@@ -95,16 +96,16 @@ void forward(const Head<T>& head, Part part, const Matrix<T>& output, T* log_tot
     }
     gemm(block, head.value.some_rows(0, block.columns), output.some_rows(first, last));
     for (Index i = 0; i < block.rows; ++i) {
-T* const row = output.row(first + i);
-divide_row(row, output.columns, totals[i], row);
-}
+      T* const row = output.row(first + i);
+      divide_row(row, output.columns, totals[i], row);
+    }
   }
 }
 
 // The rules of matmul and softmax, in reverse order.
 template <class T>
-void backward(const Head<T>& head, Part part, const T* log_totals, const Matrix<T>& grad, const Matrix<T>& query_grad,
-              const Matrix<T>& key_grad, const Matrix<T>& value_grad) {
+void backward(const Head<T>& head, Part part, const T* log_totals, const Matrix<T>& grad,
+              const Matrix<T>& query_grad, const Matrix<T>& key_grad, const Matrix<T>& value_grad) {
   const Scratch<T> value_transposed(head.value.transposed());
   const Scratch<T> space(block_size, head.key.rows);
   const Scratch<T> dk(head.key.rows, head.key.columns);
@@ -183,7 +184,8 @@ Attended attention(const AttentionInputs& in) {
 }
 
 // Every block adds to the gradients of the keys and values, so each part has its own.
-AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in, const Array& statistics) {
+AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in,
+                                      const Array& statistics) {
   const DType dtype = in.query.dtype;
   const Index parts = parts_per_head(in);
   const Array readable = for_blas(grad, dtype);
@@ -195,8 +197,8 @@ AttentionGradients attention_backward(const Array& grad, const AttentionInputs& 
     value_grads.push_back(empty_heads(in.value.shape(), dtype));
   }
   for_each_head(in, parts, [&](const auto& head, Part part, auto matrix) {
-    backward(head, part, matrix(statistics).data, matrix(readable), matrix(query_grad), matrix(key_grads[part.index]),
-             matrix(value_grads[part.index]));
+    backward(head, part, matrix(statistics).data, matrix(readable), matrix(query_grad),
+             matrix(key_grads[part.index]), matrix(value_grads[part.index]));
   });
   for (Index i = 1; i < parts; ++i) {
     add_to(key_grads[0], key_grads[i]);

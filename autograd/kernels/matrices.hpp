@@ -17,10 +17,10 @@ Matrix<T> matrix_of(const Array& x) {
 // x borrowed, if it has that dtype and BLAS can read its matrices where they lie, or else a copy.
 inline Array for_blas(const Array& x, DType dtype) {
   const bool readable = x.dtype == dtype && with_float_type(dtype, [&]<class T>(T) {
-    const Matrix<T> m = matrix_of<T>(x);
-    if (m.by_rows()) return m.row_stride >= m.columns || m.rows == 1;
-    return (m.row_stride == 1 || m.rows == 1) && m.column_stride >= m.rows;
-  });
+                          const Matrix<T> m = matrix_of<T>(x);
+                          if (m.by_rows()) return m.row_stride >= m.columns || m.rows == 1;
+                          return (m.row_stride == 1 || m.rows == 1) && m.column_stride >= m.rows;
+                        });
   return readable ? borrowed(x) : packed(x, dtype);
 }
 

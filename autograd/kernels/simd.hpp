@@ -113,7 +113,8 @@ template <class T, class Combine>
 
 // The elements of a row from the ith on, where a broadcast row `repeats` its first element.
 template <class T>
-[[gnu::always_inline]] inline Pack<T> load_or_repeat(const T* row, bool repeats, Index i, Index left) {
+[[gnu::always_inline]] inline Pack<T> load_or_repeat(const T* row, bool repeats, Index i,
+                                                     Index left) {
   return repeats ? Pack<T>(*row) : load(row + i, left);
 }
 

@@ -20,8 +20,10 @@ void softmax_rows(const T* x, Index rows, Index n, T* y) {
     T shifts[most];
     T totals[most];
     for (Index r = 0; r < count; ++r) shifts[r] = shift_of(scores + r * n, n);
-    for (Index r = 0; r < count; ++r) totals[r] = sum_of_exps(scores + r * n, n, shifts[r], terms + r * short_row);
-    for (Index r = 0; r < count; ++r) divide_row(terms + r * short_row, n, totals[r], weights + r * n);
+    for (Index r = 0; r < count; ++r)
+      totals[r] = sum_of_exps(scores + r * n, n, shifts[r], terms + r * short_row);
+    for (Index r = 0; r < count; ++r)
+      divide_row(terms + r * short_row, n, totals[r], weights + r * n);
   }
 }
 

@@ -20,7 +20,8 @@ class Storage {
   Storage& operator=(const Storage&) = delete;
 
   void* bytes = nullptr;
-  std::uint64_t version = 0;  // counts writes, so that backward can notice a changed input
+  // Counts writes, so that backward can notice a changed input even after the memory has gone.
+  const std::shared_ptr<std::uint64_t> version = std::make_shared<std::uint64_t>(0);
 
  private:
   Pool* pool_ = nullptr;  // of the thread that asked for the memory

@@ -79,6 +79,18 @@ void run_tasks(Index count, const std::function<void(Index)>& task) {
   for (Index i = 0; i < count; ++i) run_one(i);
 }
 
+void run_tasks_in_context(Index count, const std::function<void(Index)>& task) {
+  const Context callers = context;
+  const Calls calls = current_calls;
+  const auto run_one = [&](Index i) {
+    const Temporarily inherit(context, callers);
+    const Temporarily inherit_calls(current_calls, calls);
+    task(i);
+  };
+  if (context.observer == nullptr) return run_tasks(count, run_one);
+  for (Index i = 0; i < count; ++i) run_one(i);
+}
+
 Index threads_for(Index work) {
   // A few times what it costs to hand work over; more inside a task, where a helper may never come.
   const Index least_work = threads_in_task > 0 ? 400'000 : 60'000;

@@ -303,3 +303,30 @@ TEST_CASE("an error in a task reaches the thread that started it") {
   const Threads threads(GENERATE(1, 2));
   CHECK_THROWS_AS(run_tasks(8, [](Index i) { zeros({i == 7 ? -1 : 1}); }), Error);
 }
+
+TEST_CASE("giving a constant other memory between forward and backward is an error") {
+  const Tensor x = leaf({1, 2});
+  const Tensor constant = tensor({3, 4});
+  const Tensor loss = sum(x * constant);
+  constant.reset(tensor({5, 6}).array());
+  CHECK_THROWS_WITH(loss.backward(), ContainsSubstring("input 2 of multiply was changed"));
+}
+
+TEST_CASE("tensors outlive the thread that made them, and may be freed on any other") {
+  std::vector<Tensor> made;
+  std::thread([&] {
+    for (int i = 0; i < 200; ++i) made.push_back(full({1 + 37 * i}, i));
+    std::thread([&] { made.resize(100); }).join();
+    for (int i = 100; i < 200; ++i) made.push_back(full({1 + 37 * i}, i));  // in what came back
+  }).join();
+  for (int i = 0; i < 200; ++i) CHECK(sum(made[i]).item() == i * (1 + 37 * i));
+}
+
+TEST_CASE("tasks that run ops see the caller's modes") {
+  const Threads threads(2);
+  const Tensor x = leaf(1);
+  const NoGrad no_grad;
+  std::vector<Tensor> results(64);
+  run_tasks_in_context(64, [&](Index i) { results[i] = sum(x * ones({20'000})); });
+  for (const Tensor& result : results) CHECK_FALSE(result.needs_grad());
+}

@@ -109,3 +109,15 @@ TEST_CASE("mse_loss averages squared errors, and refuses to broadcast") {
   refuses([] { mse_loss(ones({2, 1}), ones({2})); },
           "mse_loss: the prediction is [2, 1] but the target is [2]");
 }
+
+TEST_CASE("a vector of parameters is listed item by item") {
+  struct Polynomial : Module {
+    Members members() const override { return {{"terms", terms}, {"offset", offset}}; }
+    std::vector<Tensor> terms = {ones({2}).requires_grad(), ones({3}).requires_grad()};
+    Tensor offset = ones({}).requires_grad();
+  };
+  std::string names;
+  for (const auto& [name, parameter] : Polynomial().named_parameters()) names += name + " ";
+  CHECK(names == "terms.0 terms.1 offset ");
+  CHECK_THAT(to_string(Polynomial()), ContainsSubstring("terms.1 [3]"));
+}

@@ -198,3 +198,28 @@ TEST_CASE("the default model learns to copy and to reverse", "[slow]") {
   CHECK(format_digits(greedy_decode(model, {unseen})[0]) ==
         (task.kind == Toy::copy ? "3 7 4" : "4 7 3"));
 }
+
+TEST_CASE("the trainer refuses a parameter that would be neither trained nor saved") {
+  struct Forgetful : Bigram {
+    Tensor forward(const Tensor&, const Tensor& target) const override {
+      return table(target) * gain;
+    }
+    Tensor gain = ones({1}).requires_grad();
+  };
+  const Forgetful model;
+  Trainer trainer(model, {.shares = GENERATE(1, 2)});
+  const Batch batch = ten_examples()(0);
+  refuses([&] { trainer.step(batch); }, "training: a parameter [1] made at training.cpp:");
+  model.gain.requires_grad(false);
+  trainer.step(batch);
+  CHECK(trainer.steps_done == 1);
+}
+
+TEST_CASE("a batch padded with 0 is refused for a model that hides another id") {
+  const Transformer model({.vocabulary = toy_vocabulary, .d_model = 8, .padding = 5});
+  const std::string message = "training: make_batch() uses 0, 1 and 2 for padding, start and end";
+  refuses([&] { Trainer(model).step(ten_examples()(0)); }, message);
+  refuses([&] { mean_loss(model, {{{3}, {4}}}); }, message);
+  const Tensor ids = pad({{3, 4}, {4}}, 5);
+  CHECK(Trainer(model).step({ids, ids, ids}) > 0);
+}

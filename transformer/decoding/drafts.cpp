@@ -126,11 +126,7 @@ void for_each_batch(const SequenceModel& model, const std::vector<Tokens>& input
   const std::vector<std::vector<Draft>> batches = cut_into_batches(std::move(drafts), batch_size);
 
   const Evaluating evaluating(model);
-  const Context callers = context;
-  const Calls calls = current_calls;
   const auto run_batch = [&](Index i) {
-    const Temporarily inherit(context, callers);
-    const Temporarily inherit_calls(current_calls, calls);
     const Scope scope(model);
     std::vector<Tokens> sources;
     for (const Draft& draft : batches[i]) sources.push_back(inputs[draft.input]);
@@ -138,7 +134,7 @@ void for_each_batch(const SequenceModel& model, const std::vector<Tokens>& input
     Drafts batch(model, batches[i], source, options);
     work(batch);
   };
-  if (threads > 1) return run_tasks(std::ssize(batches), run_batch);
+  if (threads > 1) return run_tasks_in_context(std::ssize(batches), run_batch);
   for (Index i = 0; i < std::ssize(batches); ++i) run_batch(i);
 }
 

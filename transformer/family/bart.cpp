@@ -30,17 +30,13 @@ Tensor Bart::decode(const Tensor& target, const Tensor& memory, const Tensor& so
                     Caller) const {
   const Scope scope(*this);
   const Index length = target.size(-1);
-  const Index seen = cache != nullptr ? std::exchange(cache->length, cache->length + length) : 0;
+  const Index seen = advance(cache, length);
   return decoder(target_embedding(target, seen), Mask::causal(length, seen + length), memory,
                  Mask::padding(source, config.padding), cache);
 }
 
 Tensor Bart::next_logits(const Tensor& source, const Tensor& target, Cache& cache) const {
-  const Scope scope(*this);
-  std::vector<Tensor>& encoded = cache.of_source[this];
-  if (encoded.empty()) encoded = {encode(source), source};
-  const Tensor unseen = slice(target, 1, cache.length, target.size(1));
-  return output(select(decode(unseen, encoded[0], encoded[1], &cache), 1, -1));
+  return next_logits_from_cache(*this, source, target, cache);
 }
 
 Members Bart::members() const {

@@ -28,7 +28,7 @@ Tensor Gpt::forward(const Tensor&, const Tensor& target) const {
 Tensor Gpt::decode(const Tensor& ids, Cache* cache, Caller) const {
   const Scope scope(*this);
   const Index length = ids.size(-1);
-  const Index seen = cache != nullptr ? std::exchange(cache->length, cache->length + length) : 0;
+  const Index seen = advance(cache, length);
   return decoder(embedding(ids, seen), Mask::causal(length, seen + length), cache);
 }
 

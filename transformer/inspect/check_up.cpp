@@ -4,33 +4,13 @@
 #include <cmath>
 #include <set>
 
-#include "autograd/inspect/graph_picture.hpp"
-#include "autograd/inspect/names.hpp"
 #include "autograd/inspect/nan_finder.hpp"
+#include "transformer/training/checks.hpp"
 
 namespace gradus {
 namespace {
 
 using Problems = std::vector<std::string>;
-
-// Leaves of the graph that the model does not list, so that no optimizer would ever change them.
-Problems unlisted_parameters(const Module& model, const Tensor& loss) {
-  if (!loss.needs_grad()) return {};
-  std::set<const Node*> known;
-  for (const Tensor& parameter : model.parameters()) known.insert(parameter.node().get());
-  Problems problems;
-  for (const Node* node : graph_nodes(loss)) {
-    for (const Edge& edge : node->inputs) {
-      const Node* input = edge.source.get();
-      if (input == nullptr || !input->is_leaf() || !known.insert(input).second) continue;
-      problems.push_back(
-          fmt::format("a parameter {} made at {} is not listed, so it will never be trained\n"
-                      "it is used by {}; add it, or its layer, to members()",
-                      input->shape, input->origin.calls.yours, to_string(node->origin)));
-    }
-  }
-  return problems;
-}
 
 Problems parameters_without_gradient(const Module& model, const Tensor& loss) {
   Problems problems;
@@ -129,7 +109,8 @@ CheckUp check_up(const SequenceModel& model, const Batch& batch, Caller) {
     report.problems = {fmt::format("the loss is {}\nrun the model under a NanFinder", loss)};
     return report;
   }
-  note(unlisted_parameters(model, loss), "members() lists every parameter that the loss uses");
+  note(unlisted_parameters(model.parameters(), loss),
+       "members() lists every parameter that the loss uses");
   note(parameters_without_gradient(model, loss), "every listed parameter gets a gradient");
   note(unlikely_first_loss(loss.item(), vocabulary),
        fmt::format("the first loss is {:.2f}, near ln({}) = {:.2f}", loss.item(), vocabulary,

@@ -22,7 +22,7 @@ Index Batch::counted_labels() const {
 
 Batch Batch::rows(Index begin, Index end) const {
   const auto cut = [&](const Tensor& x) { return x.defined() ? slice(x, 0, begin, end) : x; };
-  return {cut(source), cut(target), cut(labels)};
+  return {cut(source), cut(target), cut(labels), has_usual_ids};
 }
 
 Batch make_batch(const std::vector<Example>& examples, Caller) {
@@ -42,7 +42,7 @@ Batch make_batch(const std::vector<Example>& examples, Caller) {
            "number your own symbols from first_symbol");
     }
   }
-  return {pad(sources), pad(targets), pad(labels, ignored_label)};
+  return {pad(sources), pad(targets), pad(labels, ignored_label), true};
 }
 
 Task generated_task(std::function<Example(Random&)> generate, Index batch_size, std::uint64_t seed,

@@ -22,9 +22,10 @@ struct Example {
 //   target  <start>  4  7  3      <padding>
 //   labels  4        7  3  <end>  ignored
 struct Batch {
-  Tensor source;  // [batch, source_length]; undefined for a model without an encoder
-  Tensor target;  // [batch, target_length]
-  Tensor labels;  // [batch, target_length]
+  Tensor source;               // [batch, source_length]; undefined for a model without an encoder
+  Tensor target;               // [batch, target_length]
+  Tensor labels;               // [batch, target_length]
+  bool has_usual_ids = false;  // for padding, start and end: those of tokens.hpp
 
   Index size() const { return labels.size(0); }
   Index counted_labels() const;              // how many are not ignored

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "transformer/decoding/greedy.hpp"
+#include "transformer/training/checks.hpp"
 #include "transformer/training/length_batches.hpp"
 
 namespace gradus {
+
 double exact_match(const SequenceModel& model, const std::vector<Example>& examples, Caller) {
   if (examples.empty()) fail("metrics", "there are no examples to measure on");
   std::vector<Tokens> sources;
@@ -29,6 +31,7 @@ double mean_loss(const SequenceModel& model, const std::vector<Example>& example
   double labels = 0;
   for (Index step = 0; step < batches.steps_per_pass(); ++step) {
     const Batch batch = batches(step);
+    check_batch(model, batch);
     const auto count = static_cast<double>(batch.counted_labels());
     total += count * cross_entropy(model(batch.source, batch.target), batch.labels).item();
     labels += count;

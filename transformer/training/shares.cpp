@@ -20,23 +20,11 @@ Index count_shares(const Batch& batch, Index wanted) {
   return std::clamp<Index>(wanted, 1, batch.size());
 }
 
-void check_batch(const Batch& batch) {
-  check_ids("training", batch.labels);
-  if (batch.labels.rank() == 0 || batch.size() == 0) fail("training", "the batch is empty");
-  for (const Tensor& input : {batch.source, batch.target}) {
-    if (input.defined() && input.size(0) != batch.size()) {
-      fail("training", fmt::format("the inputs {} and the labels {} are not of the same examples",
-                                   input.shape(), batch.labels.shape()));
-    }
-  }
-}
-
 }  // namespace
 
 BackwardPass backward_in_shares(const Batch& batch,
                                 const std::function<Tensor(const Batch&)>& loss_of,
                                 const std::vector<Tensor>& parameters, Index shares, Random noise) {
-  check_batch(batch);
   shares = count_shares(batch, shares);
   std::vector<Tensor> trained;
   std::copy_if(parameters.begin(), parameters.end(), std::back_inserter(trained),
@@ -45,12 +33,8 @@ BackwardPass backward_in_shares(const Batch& batch,
 
   std::vector<double> losses(shares);
   std::vector<std::vector<Tensor>> grads(shares);
-  const Context callers = context;
-  const Calls calls = current_calls;
   const auto run_share = [&](Index share) {
     const Index first = batch.size() * share / shares;
-    const Temporarily inherit(context, callers);
-    const Temporarily inherit_calls(current_calls, calls);
     context.random = noise.fork(share);
     context.dropout_keys = noise;
     context.first_example = first;
@@ -62,7 +46,7 @@ BackwardPass backward_in_shares(const Batch& batch,
     grads[share] = gradients(loss, trained);
   };
   try {
-    run_tasks(shares, run_share);
+    run_tasks_in_context(shares, run_share);
   } catch (const Error&) {
     // Its shapes and positions are those of a share. Fail again, on the batch that you know.
     if (shares > 1) backward_in_shares(batch, loss_of, parameters, 1, noise);

@@ -2,53 +2,23 @@
 
 #include <cmath>
 
-#include "transformer/inspect/divergence.hpp"
+#include "transformer/training/checks.hpp"
 #include "transformer/training/shares.hpp"
 
 namespace gradus {
-namespace {
-
-// A setting that is given in one place and taken from another would be dropped without a word.
-void check_own_optimizer(const Optimizer& optimizer, const TrainingOptions& options) {
-  if (!options.schedule && optimizer.learning_rate != options.learning_rate) {
-    fail("training",
-         fmt::format("the optimizer's learning_rate is {}, but the trainer's is {}",
-                     optimizer.learning_rate, options.learning_rate),
-         "give both the same, or give the trainer a schedule");
-  }
-  if (options.weight_decay != 0) {
-    fail("training", "weight_decay does not reach an optimizer of your own",
-         "give it to the optimizer instead");
-  }
-}
-
-double learning_rate_at(Index step, const TrainingOptions& options) {
-  if (options.schedule) return options.schedule(step);
-  if (step >= options.steps) {
-    fail("training", fmt::format("the learning rate has fallen to 0 after {} steps", options.steps),
-         "to train for longer, raise .steps in the options, or give a schedule");
-  }
-  return linear_schedule(options.learning_rate, options.warmup_steps, options.steps)(step);
-}
-
-}  // namespace
 
 Trainer::Trainer(const SequenceModel& model, TrainingOptions chosen, std::unique_ptr<Optimizer> own,
                  Caller)
-    : model(model), options(std::move(chosen)), optimizer(std::move(own)) {
-  if (optimizer) check_own_optimizer(*optimizer, options);
-  if (!optimizer) {
-    const AdamOptions adam{.learning_rate = options.learning_rate,
-                           .beta2 = 0.98,
-                           .weight_decay = options.weight_decay};
-    optimizer = std::make_unique<Adam>(model.parameters(), adam);
-  }
-}
+    : model(model),
+      options(std::move(chosen)),
+      optimizer(optimizer_for(model, options, std::move(own))) {}
 
 double Trainer::step(const Batch& batch, Caller) {
+  check_batch(model, batch);
   if (!model.training) model.train();
   const auto loss_of = [&](const Batch& part) {
     const Tensor logits = model(part.source, part.target);
+    if (steps_done == 0) check_all_listed(model, *optimizer, logits);
     return cross_entropy(logits, part.labels, {.label_smoothing = options.label_smoothing});
   };
 

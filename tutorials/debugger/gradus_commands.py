@@ -27,11 +27,11 @@ PLUMBING = "|".join(
         r"gradus::Tensor::(Tensor|array|at|defined|dtype|item|needs_grad|node|numel|rank|shape)",
         r"gradus::Tensor::(size|state|strides|values|ids|is|name|write)",
         r"gradus::([(]anonymous namespace[)]::)?check_",
-        r"gradus::(broadcast|join|observe|observers|record|record_joint|threads_for|worth_blocking)($|[(])",
+        r"gradus::(advance|broadcast|join|observe|observers|record|record_joint|threads_for|worth_blocking)($|[(])",
         r"gradus::kernels::(Matrices|Matrix|Walk)<[^(]*>::",
-        r"gradus::kernels::(choose|load|load_spaced|store|[a-z]+_lanes|prepare_map)<",
+        r"gradus::kernels::(choose|load|load_or_repeat|store|[a-z]+_lanes|prepare_map)<",
         r"gradus::kernels::[(]anonymous namespace[)]::(enter_blas|blas_size|stored)",
-        r"gradus::kernels::(contiguous|count_rows|for_blas|wider)($|[(])",
+        r"gradus::kernels::(borrowed|contiguous|packed|count_rows|for_blas|wider)($|[(])",
     ]
 )
 
