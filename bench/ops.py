@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import torch
 from torch.nn import functional
 
+ROUNDS = 5  # each side keeps its best
 OPS: dict[str, Callable[[SimpleNamespace], torch.Tensor]] = {
     "add": lambda i: i.x + i.y,
     "subtract": lambda i: i.x - i.y,
@@ -101,14 +102,18 @@ def time_case(name: str, layout: str, size: int, backward: bool) -> float:
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    rows = []
-    for name in sys.argv[2:] or OPS:
+    times: dict[str, list[tuple[float, float]]] = {}
+    for name in ROUNDS * (sys.argv[2:] or list(OPS)):
         output = subprocess.run([sys.argv[1], name], check=True, capture_output=True, text=True)
         for line in output.stdout.splitlines():
             _, layout, size, passes, ours = line.split()
             theirs = time_case(name, layout, int(size), passes == "both")
-            rows.append((theirs / float(ours), f"{name} {layout} {size} {passes}", float(ours)))
+            times.setdefault(f"{name} {layout} {size} {passes}", []).append((float(ours), theirs))
         time.sleep(0.05)  # until PyTorch's threads stop spinning
+    rows = []
+    for case, pairs in times.items():
+        our_best, their_best = map(min, zip(*pairs, strict=True))
+        rows.append((their_best / our_best, case, our_best))
     rows.sort()
     for ratio, case, milliseconds in rows[:25]:
         print(f"{case:40} {milliseconds:9.4f} ms {ratio:6.2f}x PyTorch's speed")

@@ -5,9 +5,11 @@ Usage: peers.py torch|torch-compile|jax WORKLOADS.json [NAME ...]
 Prints one line a workload: its name and the median milliseconds per step.
 
 Both models are pre-norm with a final layer norm, biases everywhere, untied
-embeddings, fixed positions and no padding. "encoder-decoder" has `layers` of
-each kind and ReLU; "gpt" is causal with exact GELU. Dropout falls on each
-sublayer's output alone. One batch is reused, without clipping or a schedule.
+embeddings and fixed positions. "encoder-decoder" has `layers` of each kind and
+ReLU; "gpt" is causal with exact GELU. Dropout falls on each sublayer's output
+alone. One batch is reused, without clipping or a schedule. If a workload is
+"padded", its rows fall evenly from the full length to half of it; attention
+to the source hides the padding, and the loss ignores it.
 """
 
 import json
@@ -24,9 +26,19 @@ Step = Callable[[], None]
 LEARNING_RATE = 1e-4
 
 
+def padding(w: SimpleNamespace) -> list[list[bool]]:
+    """[batch, length], true where there is no token."""
+    missing = [w.length * row // (2 * w.batch) if w.padded else 0 for row in range(w.batch)]
+    return [[False] * (w.length - count) + [True] * count for count in missing]
+
+
 def torch_step(w: SimpleNamespace, compiled: bool) -> Step:
     import torch
     from torch import nn
+
+    hidden = torch.tensor(padding(w))
+    names = ["src_key_padding_mask", "memory_key_padding_mask"]
+    masks = dict.fromkeys(names, hidden if w.padded else None)
 
     class Model(nn.Module):
         def __init__(self) -> None:
@@ -56,7 +68,7 @@ def torch_step(w: SimpleNamespace, compiled: bool) -> Step:
                 x = self.body(x, mask=self.causal, is_causal=True)
             else:
                 y = self.target(target) * scale + self.positions
-                x = self.body(x, y, tgt_mask=self.causal, tgt_is_causal=True)
+                x = self.body(x, y, tgt_mask=self.causal, tgt_is_causal=True, **masks)
             return nn.functional.cross_entropy(self.output(x).flatten(0, 1), labels.flatten())
 
     model = Model()
@@ -68,6 +80,7 @@ def torch_step(w: SimpleNamespace, compiled: bool) -> Step:
     optimizer = torch.optim.Adam(model.parameters(), LEARNING_RATE, fused=True)
     loss = torch.compile(model) if compiled else model
     batch = [torch.randint(w.vocabulary, (w.batch, w.length)) for _ in range(3)]
+    batch[2][hidden] = -100  # the label that cross_entropy ignores
 
     def step() -> None:
         optimizer.zero_grad()
@@ -125,6 +138,7 @@ def jax_step(w: SimpleNamespace) -> Step:
         return x.reshape(w.batch, w.length, w.heads, head).transpose(0, 2, 1, 3)
 
     positions = matrix(w.length, d)
+    real = ~np.array(padding(w))
     source, target, labels = (
         jnp.asarray(random.integers(w.vocabulary, size=(w.batch, w.length))) for _ in range(3)
     )
@@ -149,6 +163,8 @@ def jax_step(w: SimpleNamespace) -> Step:
             )
             if causal:
                 scores = jnp.where(jnp.tri(w.length, dtype=bool), scores, -1e30)
+            elif w.padded:
+                scores = jnp.where(real[:, None, None, :], scores, -1e30)
             mixed = jax.nn.softmax(scores) @ heads(linear(p["v"], memory))
             return x + drop(linear(p["o"], mixed.transpose(0, 2, 1, 3).reshape(-1, d)))
 
@@ -168,7 +184,7 @@ def jax_step(w: SimpleNamespace) -> Step:
             x = stack(p["second"], target, x, True)
         return optax.softmax_cross_entropy_with_integer_labels(
             linear(p["output"], x), labels.reshape(-1)
-        ).mean()
+        ).mean(where=real.reshape(-1) if w.padded else None)
 
     optimizer = optax.adam(LEARNING_RATE)
 
@@ -209,7 +225,7 @@ def main() -> None:
     warnings.filterwarnings("ignore")
     peer, path, *names = sys.argv[1:]
     for row in json.loads(Path(path).read_text()):
-        w = SimpleNamespace(**row)
+        w = SimpleNamespace(**{"padded": False} | row)
         if not names or w.name in names:
             step = jax_step(w) if peer == "jax" else torch_step(w, peer == "torch-compile")
             print(f"{w.name} {median_milliseconds(step):.3f}", flush=True)

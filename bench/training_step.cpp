@@ -50,12 +50,24 @@ std::unique_ptr<SequenceModel> make_model(const json& workload) {
   return model;
 }
 
+Batch random_batch(const json& workload) {
+  const Index rows = workload.at("batch");
+  const Index length = workload.at("length");
+  const Index vocabulary = workload.at("vocabulary");
+  const Tensor no_padding = to(to(randint(vocabulary - 1, {rows, length}), float32) + 1, int32);
+  Batch batch{no_padding, randint(vocabulary, {rows, length}), randint(vocabulary, {rows, length})};
+  for (Index row = 0; workload.value("padded", false) && row < rows; ++row) {
+    for (Index i = length - length * row / (2 * rows); i < length; ++i) {
+      batch.source.set({row, i}, padding_token);
+      batch.labels.set({row, i}, ignored_label);
+    }
+  }
+  return batch;
+}
+
 double time_step(const json& workload, bool by_hand) {
   const std::unique_ptr<SequenceModel> model = make_model(workload);
-  const Shape shape{workload.at("batch"), workload.at("length")};
-  const Index vocabulary = workload.at("vocabulary");
-  const Tensor no_padding = to(to(randint(vocabulary - 1, shape), float32) + 1, int32);
-  const Batch batch{no_padding, randint(vocabulary, shape), randint(vocabulary, shape)};
+  const Batch batch = random_batch(workload);
 
   Trainer trainer(*model, {.schedule = constant_schedule(1e-4), .max_grad_norm = 0},
                   std::make_unique<Adam>(model->parameters(), AdamOptions{.learning_rate = 1e-4}));
