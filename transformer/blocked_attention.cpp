@@ -32,11 +32,11 @@ Tensor blocked_attention(const Tensor& query, const Tensor& key, const Tensor& v
     inputs.allowed = mask.allowed().array();
   }
   const kernels::Attended result = kernels::attention(inputs);
-  const auto rule = [inputs, statistics = result.statistics,
-                     count = tensors.size()](const Tensor& grad) {
+  const auto rule = [inputs, statistics = result.statistics, count = tensors.size()](
+                        const Tensor& grad, const Tensor& output) {
     first_order_only("attention() has them: pass it as the model's config.attention");
     const kernels::AttentionGradients grads =
-        kernels::attention_backward(grad.array(), inputs, statistics);
+        kernels::attention_backward(grad.array(), inputs, {output.array(), statistics});
     std::vector<Tensor> all = {Tensor(grads.query), Tensor(grads.key), Tensor(grads.value)};
     all.resize(count);  // the mask has none
     return all;

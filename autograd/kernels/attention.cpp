@@ -11,7 +11,8 @@
 namespace gradus::kernels {
 namespace {
 
-constexpr Index block_size = 48;
+constexpr Index block_size = 48;  // queries
+constexpr Index span_size = 512;  // keys that backward works on at once
 
 // A matrix in memory of its own. Rows a power of two apart would fight over lines of the cache.
 template <class T>
@@ -43,19 +44,23 @@ struct Head {
     if (in.allowed.storage) allowed = Matrices<T>(in.allowed, batch, nth).next();
   }
 
-  // The masked scores of the queries from `first` up to `last`, for the keys that any of them sees.
-  Matrix<T> scores(Index first, Index last) const {
-    const Index earlier_keys = key.rows - query.rows;
-    const Index visible = causal ? earlier_keys + last : key.rows;
+  // The masked scores of the queries from `first` up to `last`, for those of the keys from `begin`
+  // up to `end` that any of them sees.
+  Matrix<T> scores(Index first, Index last, Index begin, Index end) const {
+    const Index earlier_keys = key.rows - query.rows - begin;
+    const Index visible =
+        causal ? std::clamp<Index>(earlier_keys + last, 0, end - begin) : end - begin;
     const Matrix<T> block = space.some_rows(0, last - first).some_columns(0, visible);
-    gemm(query.some_rows(first, last), key_transposed.some_columns(0, visible), block,
+    gemm(query.some_rows(first, last), key_transposed.some_columns(begin, begin + visible), block,
          {.scale = scale});
     for (Index q = first; q < last; ++q) {
       T* const row = block.row(q - first);
-      if (causal) std::fill(row + earlier_keys + q + 1, row + visible, -infinity<T>);
-      for (Index i = 0; allowed.data != nullptr && i < visible; i += lanes<T>) {
-        const Pack<T> may =
-            load_or_repeat(allowed.row(q), allowed.column_stride == 0, i, visible - i);
+      const Index future = std::clamp<Index>(earlier_keys + q + 1, 0, visible);
+      if (causal) std::fill(row + future, row + visible, -infinity<T>);
+      if (allowed.data == nullptr) continue;
+      const T* const mask = allowed.some_columns(begin, end).row(q);
+      for (Index i = 0; i < visible; i += lanes<T>) {
+        const Pack<T> may = load_or_repeat(mask, allowed.column_stride == 0, i, visible - i);
         store(row + i, visible - i, choose(may == 0, -infinity<T>, load(row + i, visible - i)));
       }
     }
@@ -87,7 +92,7 @@ template <class T>
 void forward(const Head<T>& head, Part part, const Matrix<T>& output, T* log_totals) {
   for (Index first = part.index * block_size; first < output.rows; first += part.of * block_size) {
     const Index last = std::min(output.rows, first + block_size);
-    const Matrix<T> block = head.scores(first, last);
+    const Matrix<T> block = head.scores(first, last, 0, head.key.rows);
     T totals[block_size];
     for (Index i = 0; i < block.rows; ++i) {
       const T shift = shift_of(block.row(i), block.columns);
@@ -102,39 +107,56 @@ void forward(const Head<T>& head, Part part, const Matrix<T>& output, T* log_tot
   }
 }
 
-// The rules of matmul and softmax, in reverse order.
 template <class T>
-void backward(const Head<T>& head, Part part, const T* log_totals, const Matrix<T>& grad,
-              const Matrix<T>& query_grad, const Matrix<T>& key_grad, const Matrix<T>& value_grad) {
-  const Scratch<T> value_transposed(head.value.transposed());
-  const Scratch<T> space(block_size, head.key.rows);
-  const Scratch<T> dk(head.key.rows, head.key.columns);
-  const Scratch<T> dv(head.value.rows, head.value.columns);
-  std::fill(dk.data, dk.row(dk.rows), T(0));
-  std::fill(dv.data, dv.row(dv.rows), T(0));
+struct HeadGradients {
+  Matrix<T> output, query, key, value;
+};
 
-  for (Index first = part.index * block_size; first < grad.rows; first += part.of * block_size) {
-    const Index last = std::min(grad.rows, first + block_size);
-    const Matrix<T> weights = head.scores(first, last);
-    const Index visible = weights.columns;
-    for (Index i = 0; i < weights.rows; ++i) {
-      sum_of_exps(weights.row(i), visible, log_totals[first + i], weights.row(i));
-    }
-    const Matrix<T> d_output = grad.some_rows(first, last);
-    const Matrix<T> d_scores = space.some_rows(0, last - first).some_columns(0, visible);
-
-    gemm(weights.transposed(), d_output, dv.some_rows(0, visible), {.add = true});
-    gemm(d_output, value_transposed.some_columns(0, visible), d_scores);
-    for (Index i = 0; i < d_scores.rows; ++i) {
-      softmax_backward_row(d_scores.row(i), weights.row(i), visible, d_scores.row(i));
-    }
-    gemm(d_scores, head.key.some_rows(0, visible), query_grad.some_rows(first, last),
-         {.scale = head.scale});
-    gemm(d_scores.transposed(), head.query.some_rows(first, last), dk.some_rows(0, visible),
-         {.add = true, .scale = head.scale});
+// The rules of matmul and softmax, in reverse order, for one span of keys at a time.
+template <class T>
+void backward(const Head<T>& head, Part part, const Matrix<T>& output, const T* log_totals,
+              const HeadGradients<T>& grads) {
+  // Softmax's rule needs Σ dy·y over all the keys. That equals Σ d_output·output.
+  const Scratch<T> averages(output.rows, 1);
+  for (Index q = 0; q < output.rows; ++q) {
+    averages.data[q] = dot(grads.output.row(q), output.row(q), output.columns);
   }
-  copy_matrix<T>(dk, key_grad);
-  copy_matrix<T>(dv, value_grad);
+  const Scratch<T> space(block_size, span_size);
+
+  for (Index begin = 0; begin < head.key.rows; begin += span_size) {
+    const Index end = std::min(head.key.rows, begin + span_size);
+    const Scratch<T> value_transposed(head.value.some_rows(begin, end).transposed());
+    const Scratch<T> dk(end - begin, head.key.columns);
+    const Scratch<T> dv(end - begin, head.value.columns);
+    std::fill(dk.data, dk.row(dk.rows), T(0));
+    std::fill(dv.data, dv.row(dv.rows), T(0));
+
+    for (Index first = part.index * block_size; first < output.rows;
+         first += part.of * block_size) {
+      const Index last = std::min(output.rows, first + block_size);
+      const Matrix<T> weights = head.scores(first, last, begin, end);
+      const Index visible = weights.columns;
+      if (visible == 0) continue;
+      for (Index i = 0; i < weights.rows; ++i) {
+        sum_of_exps(weights.row(i), visible, log_totals[first + i], weights.row(i));
+      }
+      const Matrix<T> d_output = grads.output.some_rows(first, last);
+      const Matrix<T> d_scores = space.some_rows(0, last - first).some_columns(0, visible);
+
+      gemm(weights.transposed(), d_output, dv.some_rows(0, visible), {.add = true});
+      gemm(d_output, value_transposed.some_columns(0, visible), d_scores);
+      for (Index i = 0; i < d_scores.rows; ++i) {
+        softmax_backward_row(d_scores.row(i), weights.row(i), visible, averages.data[first + i],
+                             d_scores.row(i));
+      }
+      gemm(d_scores, head.key.some_rows(begin, begin + visible), grads.query.some_rows(first, last),
+           {.add = begin > 0, .scale = head.scale});
+      gemm(d_scores.transposed(), head.query.some_rows(first, last), dk.some_rows(0, visible),
+           {.add = true, .scale = head.scale});
+    }
+    copy_matrix<T>(dk, grads.key.some_rows(begin, end));
+    copy_matrix<T>(dv, grads.value.some_rows(begin, end));
+  }
 }
 
 // Calls body(head, part, matrix), where matrix(x) is that head's matrix in any array x.
@@ -185,10 +207,11 @@ Attended attention(const AttentionInputs& in) {
 
 // Every block adds to the gradients of the keys and values, so each part has its own.
 AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in,
-                                      const Array& statistics) {
+                                      const Attended& result) {
   const DType dtype = in.query.dtype;
   const Index parts = parts_per_head(in);
-  const Array readable = for_blas(grad, dtype);
+  const bool by_rows = grad.layout.strides.back() == 1;
+  const Array readable = by_rows ? for_blas(grad, dtype) : packed(grad, dtype);
   const Array query_grad = empty_heads(in.query.shape(), dtype);
   std::vector<Array> key_grads;
   std::vector<Array> value_grads;
@@ -197,8 +220,9 @@ AttentionGradients attention_backward(const Array& grad, const AttentionInputs& 
     value_grads.push_back(empty_heads(in.value.shape(), dtype));
   }
   for_each_head(in, parts, [&](const auto& head, Part part, auto matrix) {
-    backward(head, part, matrix(statistics).data, matrix(readable), matrix(query_grad),
-             matrix(key_grads[part.index]), matrix(value_grads[part.index]));
+    backward(head, part, matrix(result.output), matrix(result.statistics).data,
+             {matrix(readable), matrix(query_grad), matrix(key_grads[part.index]),
+              matrix(value_grads[part.index])});
   });
   for (Index i = 1; i < parts; ++i) {
     add_to(key_grads[0], key_grads[i]);

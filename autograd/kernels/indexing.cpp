@@ -37,13 +37,18 @@ void for_each_link(const Array& source, const Array& picked, int axis, const Arr
 
 }  // namespace
 
-// Counting is a loop that vectorises, and nearly always finds nothing.
+// The first loop vectorises, and nearly always settles it.
 Index first_bad_id(const Array& ids, Index limit, Index excused) {
   const Array list = packed(ids);
   const std::int32_t* const begin = list.data<std::int32_t>();
   const std::int32_t* const end = begin + ids.shape().count();
+  std::uint32_t highest = 0;  // as unsigned numbers, negative ids are the highest of all
+  for (const std::int32_t* id = begin; id < end; ++id)
+    highest = std::max(highest, static_cast<std::uint32_t>(*id));
+  if (highest < std::min(limit, Index{1} << 31)) return -1;
   const auto is_bad = [=](Index id) { return (id < 0 || id >= limit) && id != excused; };
-  return std::count_if(begin, end, is_bad) == 0 ? -1 : std::find_if(begin, end, is_bad) - begin;
+  const std::int32_t* const bad = std::find_if(begin, end, is_bad);
+  return bad == end ? -1 : bad - begin;
 }
 
 // table [rows, ...] and ids [...] give [ids..., ...].

@@ -127,7 +127,7 @@ struct AttentionGradients {
 };
 Attended attention(const AttentionInputs& in);
 AttentionGradients attention_backward(const Array& grad, const AttentionInputs& in,
-                                      const Array& statistics);
+                                      const Attended& result);
 
 // dropout.cpp; the fate of the nth element depends only on `key` and on first + n
 Array dropout(const Array& x, double rate, std::uint64_t key, Index first);

@@ -58,12 +58,16 @@ template <class T>
   for (Index i = 0; i < n; i += lanes<T>) store(y + i, n - i, load(terms + i, n - i) * scale);
 }
 
-// dx = y·(dy − Σ dy·y)
 template <class T>
-void softmax_backward_row(const T* dy, const T* y, Index n, T* dx) {
+[[gnu::always_inline]] inline T dot(const T* a, const T* b, Index n) {
   Pack<T> products(0);
-  for (Index i = 0; i < n; i += lanes<T>) products += load(dy + i, n - i) * load(y + i, n - i);
-  const T average = sum_lanes<T>(products);
+  for (Index i = 0; i < n; i += lanes<T>) products += load(a + i, n - i) * load(b + i, n - i);
+  return sum_lanes<T>(products);
+}
+
+// dx = y·(dy − average), where average = Σ dy·y.
+template <class T>
+void softmax_backward_row(const T* dy, const T* y, Index n, T average, T* dx) {
   for (Index i = 0; i < n; i += lanes<T>) {
     store(dx + i, n - i, load(y + i, n - i) * (load(dy + i, n - i) - average));
   }

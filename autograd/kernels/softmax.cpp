@@ -48,7 +48,8 @@ Array softmax_backward(const Array& grad, const Array& y) {
   Array dx = Array::empty(y.shape(), y.dtype);
   for_each_row(dx, [&]<class T>(T, Index row) {
     const Index at = row * n;
-    softmax_backward_row(dy.data<T>() + at, output.data<T>() + at, n, dx.data<T>() + at);
+    const T average = dot(dy.data<T>() + at, output.data<T>() + at, n);
+    softmax_backward_row(dy.data<T>() + at, output.data<T>() + at, n, average, dx.data<T>() + at);
   });
   return dx;
 }

@@ -35,8 +35,8 @@ void check_blocked_attention(int trials, Index longest) {
     const Index heads = 1 + random.integer(3);
     const Index keys = 1 + random.integer(longest);
     const Index queries = random.integer(2) == 0 ? keys : 1 + random.integer(longest);
-    const Index d_k = 1 + random.integer(longest / 4);
-    const Index d_v = 1 + random.integer(longest / 4);
+    const Index d_k = 1 + random.integer(std::min<Index>(longest / 4, 82));
+    const Index d_v = 1 + random.integer(std::min<Index>(longest / 4, 82));
     const auto draw = [&](Index length, Index width) {
       const Tensor x = rand({batch, length, heads, width}, dtype) * 4 - 2;
       const Tensor layouts[] = {transpose(x, 1, 2), clone(transpose(x, 1, 2)),
@@ -116,6 +116,7 @@ TEST_CASE("blocked attention equals attention() in values and gradients") {
 
 TEST_CASE("blocked attention equals attention() over many blocks", "[slow]") {
   check_blocked_attention(60, 330);
+  check_blocked_attention(16, 1300);
 }
 
 TEST_CASE("positions are the paper's sines and cosines, for an odd width too") {
