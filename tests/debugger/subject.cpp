@@ -34,10 +34,13 @@ Tensor product(const Tensor& a, const Tensor& b) {
   return result;
 }
 
+Tensor one_line(const Tensor& x) { return x * 10; }
+
 void forward_and_backward() {
   const Tensor a = tensor({2, 3}).requires_grad().named("a");
   const Tensor b = tensor({5, 7}).requires_grad().named("b");
   sum(product(a, b) * 10).backward();
+  one_line(b);
 }
 
 Tensor run_model(const Transformer& model, const Batch& batch) {

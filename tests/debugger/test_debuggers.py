@@ -179,6 +179,10 @@ class Shared:
 
         def test_arguments_are_there_at_a_breakpoint(self) -> None:
             self.expect("break gradus::matmul", "run", ("print a", "float32 [1, 2, 3, 2]"))
+            self.expect("break one_line", "run", ("print x", "[5, 7]"), ("backtrace", "main"))
+
+        def test_finish_shows_the_tensor_that_is_returned(self) -> None:
+            self.expect("break product", "run", ("finish", "from multiply", "[10, 21]"))
 
         def test_the_backward_pass_can_be_stepped(self) -> None:
             self.expect(
@@ -189,6 +193,7 @@ class Shared:
                 ("step-rule", "return grad * b;"),
                 ("print grad", "[10, 10]"),
                 ("print b", "[5, 7]"),
+                *["up"] * 3,
                 ("step-rule", "return grad * a;"),
                 ("step-backward", "(a) [2]: [50, 70]", "(b) [2]: [20, 30]", 'of leaf "b"'),
                 "break-backward decoder.*.cross_attention",
@@ -216,9 +221,6 @@ class Gdb(Shared.Claims):
 
     def arguments(self, commands: list[str], folder: Path) -> list[str]:
         return ["--gdb", "-nx", "-batch", *(word for line in commands for word in ("-ex", line))]
-
-    def test_finish_shows_the_tensor_that_is_returned(self) -> None:
-        self.expect("break product", "run", ("finish", "from multiply", "[10, 21]"))
 
     def test_an_uncaught_error_stops_in_the_op(self) -> None:
         self.expect(

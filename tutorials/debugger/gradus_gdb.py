@@ -156,6 +156,7 @@ class Gdb:
         return [frame.name() or "" for frame in frames()]
 
     def move_quietly(self, command: str) -> None:
+        gdb.newest_frame().select()  # `finish` leaves the selected frame, which `up` may have moved
         gdb.execute(f"with suppress-cli-notifications on -- {command}", to_string=True)
 
     def run(self, command: str) -> None:

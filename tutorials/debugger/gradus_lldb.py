@@ -81,9 +81,17 @@ class Lldb:
             value = value.GetDynamicValue(lldb.eDynamicDontRunTarget) or value
         if value.type.IsReferenceType():
             value = value.Dereference()
-        if value.GetLoadAddress() == lldb.LLDB_INVALID_ADDRESS:
+        address = value.GetLoadAddress()
+        if address == lldb.LLDB_INVALID_ADDRESS:
+            address = self.returned_address(value)
+        return Object(self, LldbType(value.type), address)
+
+    def returned_address(self, value: lldb.SBValue) -> int:
+        """After `finish`, lldb loses a Tensor from GCC. On x86-64, rax has its address."""
+        address = self.thread().GetFrameAtIndex(0).FindRegister("rax").unsigned
+        if address == 0 or value.name != self.thread().GetStopReturnValue().name:
             raise Problem("lldb cannot read this value; print the variable that it goes into")
-        return Object(self, LldbType(value.type), value.GetLoadAddress())
+        return address
 
     def evaluate(self, expression: str, up: int = 0) -> Object:
         frame = self.thread().GetFrameAtIndex(up) if up > 0 else self.frame()
@@ -137,10 +145,6 @@ class Lldb:
         self.lldb.SetAsync(False)
         self.thread().SetSelectedFrame(0)
         self.lldb.GetCommandInterpreter().HandleCommand(command, lldb.SBCommandReturnObject())
-        # In a one-line function from GCC, lldb stops before the arguments have been stored.
-        frame = self.frame()
-        if frame.pc == frame.function.GetStartAddress().GetLoadAddress(self.target()):
-            self.thread().RunToAddress(frame.line_entry.end_addr.GetLoadAddress(self.target()))
         self.lldb.SetAsync(was_async)
 
     def run(self, command: str) -> None:
@@ -205,7 +209,16 @@ class AfterStop:
         pass
 
     def handle_stop(self, context: lldb.SBExecutionContext, output: lldb.SBStream) -> bool:
+        """Returns whether to stay stopped."""
         signalled = context.thread.stop_reason == lldb.eStopReasonSignal
+        # In a one-line function from GCC, lldb stops before the arguments have been stored.
+        frame, target = context.frame, context.target
+        start = frame.function.GetStartAddress().GetLoadAddress(target)
+        body = frame.line_entry.end_addr.GetLoadAddress(target)
+        end = frame.function.GetEndAddress().GetLoadAddress(target)
+        if not signalled and frame.pc == start < body < end:
+            target.BreakpointCreateByAddress(body).SetOneShot(True)
+            return False
         if signalled and (level := frame_to_blame(debugger.stack())):
             output.Print(
                 f"The error was raised in {debugger.stack()[level]}: frame select {level}\n"
@@ -246,6 +259,7 @@ def __lldb_init_module(session: lldb.SBDebugger, _: dict) -> None:
         "breakpoint %1/' 's/(.+operator)[(][)]$/breakpoint set -r %1[(][)][(]/' "
         "'s/(.+)/_regexp-break %1/'",
         "command alias br breakpoint",
+        "command alias backtrace thread backtrace",
         "command alias delete breakpoint delete --force",
     ]:
         session.GetCommandInterpreter().HandleCommand(line, result := lldb.SBCommandReturnObject())

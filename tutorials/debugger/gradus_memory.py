@@ -20,7 +20,7 @@ class Problem(Exception):
 
 class Garbage(Problem):
     def __init__(self) -> None:
-        super().__init__("not constructed yet, or already destroyed")
+        super().__init__("not constructed yet (`next` runs a line), or already destroyed")
 
 
 class Type(Protocol):
@@ -43,7 +43,7 @@ class Debugger(Protocol):
     def find_type(self, name: str) -> Type: ...
 
     def evaluate(self, expression: str, up: int = 0) -> Object:
-        """In the selected frame, or `up` frames above it, with references followed."""
+        """In the selected frame, or `up` frames above the innermost, with references followed."""
 
     def is_unborn(self, address: int) -> bool:
         """Is a local variable there whose line has not run yet?"""
@@ -58,7 +58,7 @@ class Debugger(Protocol):
         """The functions on the stack, innermost first."""
 
     def move_quietly(self, command: str) -> None:
-        """Runs "step" or "finish", and prints nothing."""
+        """Runs "step" or "finish" from the innermost frame, and prints nothing."""
 
     def run(self, command: str) -> None: ...
 
