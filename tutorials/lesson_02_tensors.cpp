@@ -128,7 +128,8 @@ int main() {
   say(R"(
     Like our Grid, a Tensor only points at its numbers. Copying one copies the pointer, which makes
     it cheap to pass around, and the storage lives as long as anything points at it. For numbers
-    of your own, ask for a clone(). Watch who notices when we write to x:
+    of your own, ask for a clone(). A `const Tensor` always points at the same numbers, but those
+    can still be written to. Watch who notices when we write to x:
 
         Tensor copy = x;   Tensor view = transpose(x);   Tensor cloned = clone(x);
         x.set({{0, 1}}, 99);)");

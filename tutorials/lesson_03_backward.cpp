@@ -13,7 +13,8 @@ Tensor loss_of(const Tensor& w, const Tensor& x, const Tensor& target) {
   return sum(pow(error, 2)).named("loss");
 }
 
-// An op of our own: compute the result, then record it with a rule for its input. d(x³)/dx = 3x².
+// An op of our own: compute the result, then record it with a rule for its input. array() is the
+// result's bare numbers, without the graph that * made. d(x³)/dx = 3x².
 Tensor cube(const Tensor& x) {
   const Tensor result = x * x * x;
   return record("cube", result.array(), {x, [x](const Tensor& grad) { return grad * 3 * x * x; }});
@@ -30,7 +31,7 @@ template <class Function>
 Tensor by_nudging(Function function, const Tensor& x) {
   const double nudge = 1e-6;
   Tensor slopes = zeros(x.shape(), float64);
-  for (Index i = 0; i < x.numel(); ++i) {
+  for (Index i = 0; i < x.numel(); ++i) {  // an Index is an integer; numel() counts the elements
     const Tensor change = zeros(x.shape(), float64);
     change.set({i}, nudge);
     slopes.set({i}, (function(x + change) - function(x - change)).item() / (2 * nudge));

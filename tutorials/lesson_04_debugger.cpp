@@ -145,7 +145,7 @@ int main() {
       .breakpoint = "gradus::sqrt",
       .look_at = "`print x`, then `up` to see the line that called it, and its variables.",
       .try_this =
-          "In total_distance(), replace pow(offsets, 2) with offsets alone, and put a point "
-          "below its target. Which op makes the NaN now, and in which pass?",
+          "In total_distance(), replace pow(offsets, 2) with offsets alone, and move the first "
+          "point of `arrived` to {0, 0}. Which op makes the first NaN now, and in which pass?",
   });
 }

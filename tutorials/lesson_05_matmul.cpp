@@ -129,8 +129,9 @@ int main() {
       .breakpoint = "gradus::matmul",
       .look_at = "`print a` and `print b`. Then `delete`, `break-backward matmul` and `continue` "
                  "take you to dC, and `step-rule` follows it into the rules.",
-      .try_this = "In three_loops(), swap the lines of the j loop and the k loop. The sums are the "
-                  "same, but the inner loop now runs along a row of B. How much of the gap does "
-                  "that close?",
+      .try_this =
+          "Add 512 to the sizes. Steps of a power of two are the worst way through memory. Then "
+          "swap the lines of the j loop and the k loop, so that the inner loop runs along a row of "
+          "B. At which size does that help most, and how much of the gap is left?",
   });
 }

@@ -60,7 +60,7 @@ Walk walk(Walker walker, const Tensor& times, int steps) {
     path.biases.push_back(line.at({1}));
     line.zero_grad();
     loss.backward();
-    line.assign(line - walker.step_for(line.grad()));
+    line.assign(line - walker.step_for(line.grad()));  // overwrites its numbers
   }
   return path;
 }
@@ -115,11 +115,11 @@ int main() {
       {{"rate 0.002", timid.losses}, {"rate 0.1", plain.losses}, {"rate 0.122", reckless.losses}},
       {.title = "loss", .x_label = "step", .log_y = true}));
   claim(above(timid.losses.back(), 100 * plain.losses.back()),
-        "After 100 steps, rate 0.002 has crept to a loss of {:.1f}. Rate 0.1 is at {:.3f}.",
+        "After 100 steps, rate 0.002 has crept to a loss of {:.3g}. Rate 0.1 is at {:.2g}.",
         timid.losses.back(), plain.losses.back());
   claim(above(reckless.losses.back(), reckless.losses.front()),
         "At 0.122 each step overshoots the bottom and lands higher up the other side. The loss "
-        "climbs to {:.0f}.",
+        "climbs to {:.4g}.",
         reckless.losses.back());
 
   section("Momentum");
@@ -157,7 +157,7 @@ int main() {
   draw(plot({{"momentum, rate 0.00005", stuck.losses}, {"Adam, rate 0.1", adam.losses}},
             {.title = "loss", .x_label = "step", .log_y = true, .height = 9}));
   claim(above(stuck.losses.back(), 1) && near(adam.line, tensor({-2.0 / 60, 9}), 0.01),
-        "Momentum is stuck at a loss of {:.1f}. Adam finds the line: {:.3f}.", stuck.losses.back(),
+        "Momentum is stuck at a loss of {:.3g}. Adam finds the line: {:.3f}.", stuck.losses.back(),
         adam.line);
 
   section("The library's optimizers");
@@ -178,7 +178,8 @@ int main() {
       .read = "nn/optimizers.cpp. Adam's arithmetic is in autograd/kernels/adam.cpp.",
       .breakpoint = "gradus::SGD::update",
       .look_at = "Use `next` and `print weight` to watch one step being taken.",
-      .try_this = "Find the largest rate at which plain descent still settles. Then delete "
-                  "line.zero_grad() from walk(). Which momentum have you made by accident?",
+      .try_this = "Lower the rate of `reckless` until its loss falls: where is the edge? Then give "
+                  "`rolling` a momentum of 1, a ball without friction, and plot its losses. Does "
+                  "it ever come to rest?",
   });
 }

@@ -11,8 +11,8 @@ struct Examples {
 };
 
 Examples random_examples(Index count) {
-  const Tensor points = 2 * rand({count, 2}) - 1;
-  return {points, to(sum(abs(points), 1) > 1, int32)};
+  const Tensor points = 2 * rand({count, 2}) - 1;       // rand() is between 0 and 1
+  return {points, to(sum(abs(points), 1) > 1, int32)};  // labels are whole numbers
 }
 
 struct Network : Module {

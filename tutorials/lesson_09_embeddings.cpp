@@ -49,7 +49,8 @@ std::vector<double> train(Function logits_for, const std::vector<Tensor>& parame
 
 // Every row against every row: [words, d_model] gives [words, words].
 Tensor cosine_similarities(const Tensor& vectors) {
-  const Tensor lengths = sqrt(sum(vectors * vectors, 1, true));  // [words, 1]
+  const Tensor lengths =
+      sqrt(sum(vectors * vectors, 1, true));  // `true` keeps the axis: [words, 1]
   const Tensor directions = vectors / lengths;
   return matmul(directions, transpose(directions));
 }
@@ -124,7 +125,7 @@ int main() {
       train([&](const Tensor& words) { return output(embed(words)); },
             {embed.weight, output.weight, output.bias}, text);
   draw(plot({{"id as a number", id_losses}, {"embedding", losses}},
-            {.title = "loss", .x_label = "step", .high = 3, .height = 9}));
+            {.title = "loss", .x_label = "step", .height = 9}));
   claim(near(losses.back(), best, 0.03), "The loss falls to {:.2f}, as low as the language allows.",
         losses.back());
 

@@ -2,49 +2,12 @@
 #include "autograd/inspect/recorder.hpp"
 #include "nn/nn.hpp"
 #include "transformer/attention.hpp"
-#include "tutorials/kit/lesson.hpp"
+#include "tutorials/kit/pronouns.hpp"
 
 using namespace gradus;
 using namespace lesson;
 
-using Words = std::vector<std::string>;
-
-// Each place has three nouns: a he, a she and an it, in that order.
-const Words places = {"palace", "abbey", "theatre", "cafe"};
-const Words vocabulary = {"king",    "queen", "crown",  "monk",     "nun",  "altar", "actor",
-                          "actress", "stage", "waiter", "waitress", "menu", "he",    "she",
-                          "it",      "the",   "and",    "where",    "is"};
-enum Id { king = 0, nun = 4, menu = 11, he = 12, she, it, the, and_, where_, is };
-constexpr Index length = 10;  // of every sentence
-
-std::vector<int> sentence(const std::vector<int>& nouns, int pronoun) {
-  return {the, nouns[0], the, nouns[1], and_, the, nouns[2], where_, is, pronoun};
-}
-
-struct Examples {
-  Tensor sentences;  // [count, length]
-  Tensor nouns;      // [count, 1]: the one that the pronoun means
-  Tensor answers;    // [count]: its place
-};
-
-Examples random_examples(Index count, Random& random) {
-  std::vector<int> ids;
-  std::vector<int> meant;
-  std::vector<int> answers;
-  for (Index i = 0; i < count; ++i) {
-    std::vector<int> place = {0, 1, 2, 3};
-    random.shuffle(place);
-    std::vector<int> nouns = {3 * place[0], 3 * place[1] + 1, 3 * place[2] + 2};
-    random.shuffle(nouns);
-    const int kind = random.integer(3);
-    for (const int id : sentence(nouns, he + kind)) ids.push_back(id);
-    meant.push_back(3 * place[kind] + kind);
-    answers.push_back(place[kind]);
-  }
-  return {token_ids(ids, {count, length}), token_ids(meant, {count, 1}),
-          token_ids(answers, {count})};
-}
-
+// Reads a sentence, and gives a logit for each place.
 struct Reader : Module {
   static constexpr Index d_model = 16;
   static constexpr Index d_k = 16;
@@ -104,7 +67,7 @@ int main() {
   }
   say(R"(
     The simplest way to bring in the other words is to average the vectors of all of them, and give
-    that to a linear layer. We generate sentences and train such a model.)");
+    that to a linear layer. We train such a model, on sentences from tutorials/kit/pronouns.hpp.)");
   Random random(seed() + 1);
   const Examples test = random_examples(1000, random);
   Reader averager;

@@ -22,7 +22,7 @@ double median(const Tensor& numbers) {
 }
 
 Survey survey(Index d_k, double divisor) {
-  const Tensor query = randn({400, 1, d_k});
+  const Tensor query = randn({400, 1, d_k});  // from the normal distribution of lesson 9
   const Tensor key = randn({400, 8, d_k});
   const Tensor scores = (squeeze(matmul(query, transpose(key)), 1) / divisor).requires_grad();
   const Tensor weights = softmax(scores);

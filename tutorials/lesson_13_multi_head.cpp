@@ -17,6 +17,7 @@ Digits neighbours(const Digits& row) {
   return answers;
 }
 
+// The library's layers take their sizes from a ModelConfig: see transformer/config.hpp.
 struct Model : Module {
   explicit Model(const ModelConfig& config)
       : embed(config), attend(config), output(config.d_model, 20) {}
@@ -41,13 +42,11 @@ Tensor average_weights(const Model& model) {
   return mean(recorder["weights"], 0);
 }
 
-// The mean weight that one head gives to the position `offset` places to the right.
-double weight_at(const Tensor& weights, Index head, Index offset) {
-  double total = 0;
-  for (Index i = 0; i < row_length; ++i) {
-    total += weights.at({head, i, (i + row_length + offset) % row_length});
-  }
-  return total / row_length;
+// The mean weight that each head gives to the position `offset` places to the right: [heads].
+Tensor weight_at(const Tensor& weights, Index offset) {
+  const Tensor wanted = zeros({row_length, row_length});
+  for (Index i = 0; i < row_length; ++i) wanted.set({i, (i + row_length + offset) % row_length}, 1);
+  return sum(weights * wanted, {1, 2}) / row_length;
 }
 
 // Two heads through one call of attention(). Prints the shape at each step.
@@ -91,8 +90,7 @@ int main() {
   claim(near(alone.accuracy, 55, 10),
         "It spreads its weight around its own position, and gets {:.0f}% of the answers right. "
         "That is the score for knowing the two digits and tossing a coin for their order: 50%, and "
-        "5% more because they are "
-        "sometimes equal.",
+        "5% more because they are sometimes equal.",
         alone.accuracy);
 
   section("Two heads, set by hand");
@@ -138,15 +136,18 @@ int main() {
         "With the same {} parameters and the same training, two heads get {:.0f}% right.",
         two.parameter_count(), together.accuracy);
   const Tensor weights = average_weights(two);
-  draw_beside({heat_map(select(weights, 0, 0), {.title = "head 0", .high = 1}),
-               heat_map(select(weights, 0, 1), {.title = "head 1", .high = 1})});
-  const Index leftward = weight_at(weights, 0, -1) > weight_at(weights, 1, -1) ? 0 : 1;
-  const double to_left = weight_at(weights, leftward, -1);
-  const double to_right = weight_at(weights, 1 - leftward, 1);
-  claim(above(to_left, 0.5) && above(to_right, 0.5),
+  std::vector<std::string> pictures;
+  for (Index head = 0; head < weights.size(0); ++head) {
+    const std::string name = fmt::format("head {}", head);
+    pictures.push_back(heat_map(select(weights, 0, head), {.title = name, .high = 1}));
+  }
+  draw_beside(pictures);
+  const Tensor to_left = weight_at(weights, -1);
+  const Tensor to_right = weight_at(weights, 1);
+  claim(above(max(to_left).item(), 0.5) && above(max(to_right).item(), 0.5),
         "Head {} gives {:.2f} of its weight to the left neighbour, and head {} gives {:.2f} to the "
         "right.",
-        leftward, to_left, 1 - leftward, to_right);
+        argmax(to_left), max(to_left), argmax(to_right), max(to_right));
   say(R"(
     Nobody gave out the jobs. The heads started from different random weights, and training
     widened the difference.)");
@@ -158,7 +159,7 @@ int main() {
       .look_at =
           "`next` three times. Then `print queries` and `print by_head` show the same numbers, "
           "cut in two, and `print mixed` and `print merged` show the results being joined.",
-      .try_this = "Give `one` a d_model of 128. Does width make up for the missing head? Then give "
-                  "`two` four heads, and draw the other two. What do they do?",
+      .try_this = "Give `one` a d_model of 128. Does width make up for the missing head? Put it "
+                  "back, and give `two` four heads. What do the spare ones do?",
   });
 }

@@ -1,12 +1,12 @@
 // The decoder writes an answer one token at a time, yet learns all its tokens at once. That works
 // only if it cannot peek. Run this with `./run lesson 15`.
-#include "autograd/inspect/recorder.hpp"
 #include "transformer/transformer.hpp"
-#include "tutorials/kit/lesson.hpp"
+#include "tutorials/kit/probes.hpp"
 
 using namespace gradus;
 using namespace lesson;
 
+// Makes up examples of reversal, and holds some out of training. The digit 0 has the id 3.
 const ToyTask task{.kind = Toy::reverse, .max_length = 6};
 
 // Trainer is the library's training loop, which lesson 17 writes out. Returns the final loss.
@@ -41,13 +41,6 @@ double free_running_accuracy(const Transformer& model) {
 // Attention that ignores the decoder's causal mask, and keeps the padding masks.
 Tensor peeking(const Tensor& query, const Tensor& key, const Tensor& value, const Mask& mask) {
   return attention(query, key, value, mask.is_causal() ? Mask::all() : mask);
-}
-
-// The weights [queries, keys] of the decoder's "self_attention" or "cross_attention".
-Tensor weights_of(const Transformer& model, const Batch& batch, const std::string& which) {
-  const Recorder recorder;
-  model(batch.source, batch.target);
-  return squeeze(squeeze(recorder["decoder.layers.0." + which + ".weights"], 0), 0);
 }
 
 int main() {
@@ -117,7 +110,7 @@ int main() {
   const std::vector<std::string> target = digit_labels(batch.target.ids());
   const HeatMapOptions self_map{
       .title = "the decoder's self-attention", .rows = target, .columns = target, .high = 1};
-  const Tensor peeks = weights_of(cheat, batch, "self_attention");
+  const Tensor peeks = weights_of("self_attention", cheat, {example});
   draw(heat_map(peeks, self_map));
   const double on_next = sum(slice(slice(peeks, 0, 0, 5), 1, 1, 6) * eye(5)).item() / 5;
   claim(above(on_next, 0.5),
@@ -150,8 +143,8 @@ int main() {
         R"(The loss is {:.5f}. It reverses "{}" as "{}", and gets {}% of its answers right.)",
         honest_loss, format_digits(example.source), format_digits(run_free(honest, example.source)),
         honest_accuracy);
-  const Tensor looks = weights_of(honest, batch, "self_attention");
-  const Tensor fetches = weights_of(honest, batch, "cross_attention");
+  const Tensor looks = weights_of("self_attention", honest, {example});
+  const Tensor fetches = weights_of("cross_attention", honest, {example});
   draw(heat_map(looks, self_map));
   draw(heat_map(fetches,
                 {.title = "cross-attention: each row fetches the digit that it must write next",
@@ -167,8 +160,9 @@ int main() {
       .read = "transformer/decoder.cpp, then transformer/model.cpp, which joins the two halves.",
       .breakpoint = "gradus::DecoderLayer::operator()",
       .look_at = "`print target_mask` and `print source_mask`. Which attention gets which?",
-      .try_this = "Keep the mask, but forget the shift: make the labels equal the target. What "
-                  "will the decoder learn, and what will its loss be? Then train on your own "
-                  "batches with Trainer::step() and see.",
+      .try_this = "Teacher forcing never shows the decoder a mistake. In run_free(), make it slip: "
+                  "after the push_back, add `if (written.size() == 2) written.back() = "
+                  "first_symbol;`, which turns the first digit into 0. Does the honest model get "
+                  "the other digits right? Why can it?",
   });
 }

@@ -174,6 +174,7 @@ int main() {
           "shows the numbers above. Then `delete`, `break-backward layer_norm`, `continue`, and "
           "`step-backward`: dh comes in, and dtotal goes out.",
       .try_this = "Go one rule further on paper, to the gradient of that layer's bias, which is "
-                  "added to every row of the total. Check it against contract.bias.grad().",
+                  "added to every row of the total. Check it against "
+                  "model.decoder.layers[0].feed_forward.contract.bias.grad().",
   });
 }

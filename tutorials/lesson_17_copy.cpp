@@ -133,21 +133,23 @@ int main() {
   say("The deeper a post-norm stack, the more it needs this. The paper warms up for 4000 steps.");
 
   section("Label smoothing");
-  const double wrong = 0.1 / toy_vocabulary;
-  const double right = 0.9 + wrong;
+  const double smoothing = 0.1;
+  const double wrong = smoothing / toy_vocabulary;
+  const double right = 1 - smoothing + wrong;
   const double floor = -right * std::log(right) - (toy_vocabulary - 1) * wrong * std::log(wrong);
   say(R"(
     Cross-entropy is never satisfied: it pushes the label's probability towards 1 for ever. In
     translation, where many answers are good, that makes a model too sure of itself. Label smoothing
-    of 0.1 takes a tenth of the one-hot label and spreads it over all {} tokens. The right token is
+    of {} takes that share of the one-hot label and spreads it over all {} tokens. The right token is
     now wanted with probability {:.4f}, and each other with {:.4f}. The loss is
 
         −Σ wanted·ln(probability)
 
     It is least when the model gives just what is wanted, and even then it is not 0. It is
     −{:.4f}·ln {:.4f} − {}·{:.4f}·ln {:.4f} ≈ {:.3f}.)",
-      toy_vocabulary, right, wrong, right, right, toy_vocabulary - 1, wrong, wrong, floor);
-  const Run smooth = train(Method::adam, rise_and_fall(0.01, 50), 0.1);
+      smoothing, toy_vocabulary, right, wrong, right, right, toy_vocabulary - 1, wrong, wrong,
+      floor);
+  const Run smooth = train(Method::adam, rise_and_fall(0.01, 50), smoothing);
   claim(
       near(final_loss(smooth), floor, 0.01) && above(smooth.accuracy, 97),
       "Training stops at a loss of {:.3f}, with {:.0f}% perfect. It is not stuck; it has finished.",
@@ -175,7 +177,7 @@ int main() {
       .look_at = "`print labels`. Each −100 stands where the target is padding, and is ignored. "
                  "2 is the id of <end>, and the digits have the ids 3 to 12.",
       .try_this =
-          "Remove model.zero_grad() from train(). Which suffers more, plain descent or Adam, "
-          "and why?",
+          "Give `cold` a warm-up of 5 steps, and then of 20. How short is too short? Then set "
+          "`smoothing` to 0.5, which makes half of each label noise. Does that spoil the copies?",
   });
 }

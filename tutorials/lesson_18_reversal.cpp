@@ -1,8 +1,7 @@
 // Watch a transformer learn to reverse, and then find the edge of what it has learned. Run this
 // with `./run lesson 18`.
-#include "autograd/inspect/recorder.hpp"
 #include "transformer/transformer.hpp"
-#include "tutorials/kit/lesson.hpp"
+#include "tutorials/kit/probes.hpp"
 
 using namespace gradus;
 using namespace lesson;
@@ -15,19 +14,11 @@ Tensor anti_diagonal(Index length) {
   return unsqueeze(arange(length), 1) + arange(length) == length - 1;
 }
 
-std::vector<Example> of_length(Index length) {
-  return ToyTask{Toy::reverse, length, length}.held_out(100);
-}
-
 // The cross-attention's weights while each digit is written, averaged over examples of one length:
 // [digits to write, digits of the source].
 Tensor looks(const Transformer& model, const std::vector<Example>& examples) {
-  const NoGrad no_grad;
-  const Recorder recorder;
-  const Batch batch = make_batch(examples);
-  model(batch.source, batch.target);
-  const Tensor weights = mean(recorder["decoder.layers.0.cross_attention.weights"], {0, 1});
-  return slice(weights, 0, 0, batch.source.size(1));  // without the row that writes <end>
+  const Tensor weights = weights_of("cross_attention", model, examples);
+  return slice(weights, 0, 0, -1);  // without the row that writes <end>
 }
 
 // The share of all the weight that lies on the anti-diagonal.
@@ -37,20 +28,6 @@ double on_target(const Tensor& weights) {
 
 std::string picture(const Tensor& weights, const std::string& title) {
   return heat_map(weights, {.title = title, .high = 1});
-}
-
-// Draws the exact match at each length from 3 up, and returns it by length.
-std::map<Index, double> draw_by_length(const Transformer& model) {
-  std::map<Index, double> by_length;
-  std::vector<std::string> labels;
-  std::vector<double> percentages;
-  for (Index length = 3; length <= 14; ++length) {
-    by_length[length] = 100 * exact_match(model, of_length(length));
-    labels.push_back(fmt::format("{} digits", length));
-    percentages.push_back(by_length[length]);
-  }
-  draw(bar_chart(labels, percentages, {.title = "% reversed without a mistake", .high = 100}));
-  return by_length;
 }
 
 int main() {
@@ -72,7 +49,7 @@ int main() {
 
   section("The anti-diagonal forms");
   const Transformer model(config);
-  const std::vector<Example> probes = of_length(6);
+  const std::vector<Example> probes = reversals_of(6);
   std::vector<std::string> snapshots;
   Curve weight{"weight on the anti-diagonal"};
   Curve accuracy{"share reversed without a mistake"};
@@ -99,7 +76,7 @@ int main() {
         weight.y.front(), weight.y.back());
 
   section("Looking right, and being right");
-  draw(plot({weight, accuracy}, {.x_label = "step", .low = 0, .high = 1, .height = 11}));
+  draw(plot({weight, accuracy}, {.x_label = "step", .height = 11}));
   claim(below(accuracy.y.front(), 0.05) && above(accuracy.y.back(), 0.95),
         "The answers come right as the line forms, and {:.0f}% are perfect in the end.",
         100 * accuracy.y.back());
@@ -110,7 +87,8 @@ int main() {
 
   section("Has it learned to reverse?");
   say("A person who can reverse eight digits can reverse nine. We test each length separately:");
-  const std::map<Index, double> by_length = draw_by_length(model);
+  const std::vector<int> lengths = {3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
+  const std::map<int, double> by_length = draw_by_length(model, lengths);
   claim(
       above(by_length.at(8), 90) && below(by_length.at(9), 60) && below(by_length.at(11), 5),
       "It gets {:.0f}% at eight digits, the most that it trained on, {:.0f}% at nine, and {:.0f}% "
@@ -122,8 +100,8 @@ int main() {
     const Tokens answer = greedy_decode(model, {parse_digits(text)}, {.max_tokens = 16})[0];
     table_row("{:<24} →  {}", text, format_digits(answer));
   }
-  const Tensor familiar = looks(model, of_length(8));
-  const Tensor strange = looks(model, of_length(12));
+  const Tensor familiar = looks(model, reversals_of(8));
+  const Tensor strange = looks(model, reversals_of(12));
   draw_beside(
       {picture(familiar, "cross-attention, eight digits"), picture(strange, "twelve digits")});
   claim(below(on_target(strange), on_target(familiar) / 2),
@@ -139,7 +117,7 @@ int main() {
   const Transformer wider(config);
   const ToyTask longer{.kind = Toy::reverse, .max_length = 12};
   Trainer(wider, {.steps = 1200, .learning_rate = 0.01}).run(longer.training(32, seed()));
-  const std::map<Index, double> again = draw_by_length(wider);
+  const std::map<int, double> again = draw_by_length(wider, lengths);
   claim(above(again.at(12), 80) && below(again.at(14), 20),
         "The cliff has moved, but it is still there: {:.0f}% at twelve and {:.0f}% at fourteen.",
         again.at(12), again.at(14));
@@ -150,7 +128,7 @@ int main() {
               "made up afresh at every step.",
       .breakpoint = "on_target",
       .look_at = "`heatmap weights` at each stop: one frame for every 20 steps of training.",
-      .try_this = "Give `task` a min_length of 6. Are sequences that are too short any easier than "
-                  "those that are too long?",
+      .try_this = "Write .min_length = 6 before the .max_length of `task`. Are sequences that are "
+                  "too short any easier than those that are too long?",
   });
 }

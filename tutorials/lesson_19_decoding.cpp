@@ -181,8 +181,7 @@ int main() {
           "This adds to the cache, once for keys and once for values. `print earlier` is "
           "undefined at first, then grows by a row with each token. `print latest` is always "
           "one row.",
-      .try_this =
-          "Change the grammar so that two beams miss the likeliest sentence, but three find "
-          "it.",
+      .try_this = "Change the probabilities of the first word so that two beams miss the likeliest "
+                  "sentence. Check that .beams = 3 finds it.",
   });
 }

@@ -1,10 +1,9 @@
 // From text to tokens and back: a translator of English numbers into German. Run this with
 // `./run lesson 21`.
-#include "autograd/inspect/recorder.hpp"
 #include "text/bpe.hpp"
 #include "text/tokenizer.hpp"
 #include "transformer/transformer.hpp"
-#include "tutorials/kit/lesson.hpp"
+#include "tutorials/kit/probes.hpp"
 
 using namespace gradus;
 using namespace lesson;
@@ -59,14 +58,6 @@ std::pair<std::string, std::string> merge_commonest(std::vector<Words>& words) {
   }
   table_row("{:>3} + {:<3}{} times     {}", pair.first, pair.second, count, row);
   return pair;
-}
-
-// The cross-attention's weights for one example: [German tokens and the end, English tokens].
-Tensor looks(const Transformer& model, const Example& example) {
-  const Batch batch = make_batch({example});
-  const Recorder recorder;
-  model(batch.source, batch.target);
-  return mean(recorder["decoder.layers.0.cross_attention.weights"], {0, 1});
 }
 
 Index place_of(const std::string& piece, const Words& pieces) {
@@ -162,7 +153,10 @@ int main() {
   section("Attention shows the reordering");
   const Words rows = pieces(unseen);
   const Words columns = pieces(english(623));
-  const Tensor weights = looks(model, {tokenizer.encode(english(623)), tokenizer.encode(unseen)});
+  const auto looks = [&](const Example& example) {  // [German tokens and <end>, English tokens]
+    return weights_of("cross_attention", model, {example});
+  };
+  const Tensor weights = looks({tokenizer.encode(english(623)), tokenizer.encode(unseen)});
   draw(heat_map(slice(weights, 0, 0, -1),
                 {.title = "cross-attention, while each German token is written",
                  .rows = rows,
@@ -175,11 +169,12 @@ int main() {
     const Index hyphen = place_of("-", tokenizer.labels(example.source));
     const Index und = place_of("und", tokenizer.labels(example.target));
     if (und == std::ssize(example.target)) continue;
-    const Tensor after = slice(looks(model, example), 1, hyphen + 1, std::ssize(example.source));
+    const Tensor after = slice(looks(example), 1, hyphen + 1, std::ssize(example.source));
     for_units += sum(select(after, 0, und - 1)).item();
     for_tens += sum(select(after, 0, und + 1)).item();
     ++count;
   }
+  count = std::max(count, 1.0);  // with more merges, "und" is no token
   claim(above(for_units / count, for_tens / count + 0.3),
         "It jumps ahead, and then back. Over the held-out numbers, the word after the hyphen has "
         "{:.2f} of the weight just before \"und\", and {:.2f} just after.",
@@ -190,7 +185,8 @@ int main() {
           "text/bpe.cpp. Then docs/paper.md, with the paper beside it: you now know every part.",
       .breakpoint = "merge_commonest",
       .look_at = "`print words` at each stop, and count the pairs yourself.",
-      .try_this = "Swap the two languages in the examples. Then train on real sentences: "
-                  "`build/release/bin/gradus train translate --help` says how. `./run` builds it.",
+      .try_this =
+          "Raise `size` to 500. How many tokens does 623 take now, and what is left for attention "
+          "to reorder? Then train on real sentences: docs/translation.md says how.",
   });
 }

@@ -1,11 +1,8 @@
 // What the transformer replaced: networks that read one token at a time. We build one, find its
 // bottleneck, and race it against the transformer. Run this with `./run lesson 22`.
-#include <ctime>
-
-#include "autograd/inspect/recorder.hpp"
 #include "transformer/family/seq2seq.hpp"
 #include "transformer/transformer.hpp"
-#include "tutorials/kit/lesson.hpp"
+#include "tutorials/kit/probes.hpp"
 
 using namespace gradus;
 using namespace lesson;
@@ -37,21 +34,8 @@ std::vector<double> influence(const Tensor& last_state, const Tensor& x) {
   return {sizes.rbegin(), sizes.rend()};
 }
 
-std::vector<double> train(const SequenceModel& model, const ToyTask& task, Index steps) {
-  return Trainer(model, {.steps = steps, .learning_rate = 0.015}).run(task.training(32, seed()));
-}
-
-// Draws the exact match in reversal at 3, 6, 9 and 12 digits, and returns it.
-std::vector<double> draw_by_length(const SequenceModel& model) {
-  std::vector<std::string> labels;
-  std::vector<double> percentages;
-  for (const Index length : {3, 6, 9, 12}) {
-    const ToyTask task{Toy::reverse, length, length};
-    labels.push_back(fmt::format("{} digits", length));
-    percentages.push_back(std::round(100 * exact_match(model, task.held_out(100))));
-  }
-  draw(bar_chart(labels, percentages, {.title = "% reversed without a mistake", .high = 100}));
-  return percentages;
+void train(const SequenceModel& model, const ToyTask& task, Index steps) {
+  Trainer(model, {.steps = steps, .learning_rate = 0.015}).run(task.training(32, seed()));
 }
 
 struct Race {
@@ -69,18 +53,6 @@ Race race(const ToyTask& task) {
             task.kind == Toy::copy ? "copy" : "reverse", task.max_length, result.plain,
             result.attending, result.transformer);
   return result;
-}
-
-// The processor's time for the quickest of five runs.
-double milliseconds(const std::function<void()>& work) {
-  const NoGrad no_grad;
-  double least = INFINITY;
-  for (int run = 0; run < 5; ++run) {
-    const std::clock_t start = std::clock();
-    work();
-    least = std::min(least, 1000 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-  }
-  return least;
 }
 
 int main() {
@@ -130,8 +102,6 @@ int main() {
     return gru_by_hand(gru.layers[0].passes[0], token, state);
   });
   claim(near(by_hand, select(gru(x).outputs, 1, -1)), "The library's GRU equals these four lines.");
-
-  section("What gates do for the gradient");
   const std::vector<double> gated = influence(by_hand, x);
   draw(plot({{"no gates", simple}, {"GRU", gated}},
             {.title = "size of the gradient", .x_label = "steps back", .log_y = true}));
@@ -149,10 +119,10 @@ int main() {
   const ToyTask reversal{.kind = Toy::reverse};
   const Seq2Seq plain(config, {.cell = cell, .attention = false});
   train(plain, reversal, 1000);
-  const std::vector<double> squeezed = draw_by_length(plain);
-  claim(above(squeezed.front(), 70) && below(squeezed.back(), 20),
+  const std::map<int, double> squeezed = draw_by_length(plain, {3, 6, 9, 12});
+  claim(above(squeezed.at(3), 70) && below(squeezed.at(12), 20),
         "It gets {:.0f}% at three digits and {:.0f}% at twelve, though it trained on both.",
-        squeezed.front(), squeezed.back());
+        squeezed.at(3), squeezed.at(12));
 
   section("Attention was invented for this");
   say(R"(
@@ -161,20 +131,14 @@ int main() {
     is the cross-attention of lesson 15, three years before the transformer. With half the steps:)");
   const Seq2Seq attending(config, {.cell = cell});
   train(attending, reversal, 500);
-  const std::vector<double> freed = draw_by_length(attending);
-  claim(above(freed.back(), 70), "Twelve digits now come out right {:.0f}% of the time.",
-        freed.back());
-  {
-    const Example example = reversal.example(parse_digits("3 1 4 1 5 9 2 6"));
-    const Batch batch = make_batch({example});
-    const Recorder recorder;
-    attending(batch.source, batch.target);
-    draw(heat_map(slice(recorder["cross_attention.weights"], 2, 0, -1),
-                  {.title = "where it looks (across) to write each digit (down)",
-                   .rows = digit_labels(example.target),
-                   .columns = digit_labels(example.source),
-                   .high = 1}));
-  }
+  const double freed = draw_by_length(attending, {3, 6, 9, 12}).at(12);
+  claim(above(freed, 70), "Twelve digits now come out right {:.0f}% of the time.", freed);
+  const Example example = reversal.example(parse_digits("3 1 4 1 5 9 2 6"));
+  draw(heat_map(slice(weights_of("cross_attention", attending, {example}), 0, 0, -1),
+                {.title = "where it looks (across) to write each digit (down)",
+                 .rows = digit_labels(example.target),
+                 .columns = digit_labels(example.source),
+                 .high = 1}));
 
   section("The race");
   say(R"(
@@ -199,29 +163,13 @@ int main() {
   say(R"(
     A state can follow the rule "one further than last time" in either direction. To reverse, the
     transformer must work out the length and do sums with positions, which takes it more steps, as
-    in lesson 18. So neither is simply the quicker learner. Why did the transformer take over?)");
+    in lesson 18. So neither is simply the quicker learner.
 
-  section("The price of one token at a time");
-  say(R"(
-    A recurrent layer cannot start on a token until it has finished the one before, even in
-    training, when the whole answer is known. A transformer layer takes all tokens in the same few
-    matrix products. Here are 1,024 tokens through one layer of each, on one core:)");
-  set_num_threads(1);
-  const GRU wide_gru(128, 128);
-  const Encoder encoder({.vocabulary = 1, .d_model = 128, .d_ff = 128});
-  table_row("{:<22} {:>10} {:>14}", "sequences × length", "GRU", "transformer");
-  for (const Index length : {8, 64, 1024}) {
-    const Tensor tokens = randn({1024 / length, length, 128});
-    table_row("{:>9} × {:<10} {:>7.1f} ms {:>11.1f} ms", 1024 / length, length,
-              milliseconds([&] { wide_gru(tokens); }),
-              milliseconds([&] { encoder(tokens, Mask::all()); }));
-  }
-  say(R"(
-    The GRU does the same arithmetic on every line, but in 8 steps on the first and in 1,024 on the
-    last, each waiting its turn. One core hardly minds. The transformer scores every pair of tokens,
-    so a long sequence gives it more arithmetic to do, and on one core it is no bargain. But more
-    arithmetic can be shared among the thousands of cores of a graphics card, and waiting cannot.
-    That let transformers train on far more text.)");
+    Why, then, did the transformer take over? A recurrent layer cannot start on a token until it
+    has finished the one before, even in training, when the whole answer is known. A transformer
+    layer takes all tokens in the same few matrix products. On long sequences that is more
+    arithmetic, since it scores every pair. But arithmetic can be shared among the thousands of
+    cores of a graphics card, and waiting cannot. That let transformers train on far more text.)");
 
   return finish({
       .read = "autograd/kernels/recurrent_cells.hpp, for the GRU and the LSTM, and then "

@@ -40,8 +40,10 @@ std::string random_text(int sentences, Random& random) {
   return text;
 }
 
+const ModelConfig config = gpt_config(alphabet.size(), 32, 4, 2);  // d_model, heads, layers
+
 Gpt trained_gpt(const Tokens& text, Index context_length) {
-  Gpt model(gpt_config(alphabet.size(), 32, 4, 2), context_length);
+  Gpt model(config, context_length);
   Trainer trainer(model, {.steps = 600, .learning_rate = 0.01});
   trainer.run(next_token_task(text, context_length, 16, seed()));
   return model;
@@ -90,7 +92,7 @@ int main() {
     Its layers are pre-norm, and their bend is gelu, a relu with a rounded corner. Each position gets
     a learned vector in place of the sinusoids. And the weights are tied, as in lesson 16: a token's
     logit is the dot product of its embedding with the last layer's vector.)");
-  const Gpt untrained(gpt_config(alphabet.size(), 32, 4, 2), 32);
+  const Gpt untrained(config, 32);
   const Tensor ids = pad({encode("the cat")});  // [1, 7]
   const Tensor table = untrained.embedding.tokens.weight;
   const Tensor positions = slice(untrained.embedding.positions.weight, 0, 0, 7);
@@ -161,7 +163,8 @@ int main() {
       .breakpoint = "gradus::Gpt::next_logits",
       .look_at = "`print target` and `print cache.length`, then `continue`: a token a step.",
       .try_this =
-          "Count the characters from the animal to its sound. Which is the shortest context "
-          "that could work? Train with it, and with one less.",
+          "From an animal's last letter to its sound is 14 characters. Give `short_sighted` a "
+          "context of 14, then 16, then 20. Why is a context that is only just long enough of so "
+          "little use? Count the windows that hold both the animal and its sound.",
   });
 }

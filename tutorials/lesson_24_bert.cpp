@@ -50,6 +50,7 @@ Tokens random_sentence(Random& random) {
   return encode("the " + adjective + " " + noun + " " + any(verbs[kind]));
 }
 
+// d_model 32, 2 heads, 1 layer, and sentences of up to 4 words.
 Bert new_bert() { return {bert_config(std::ssize(vocabulary), 32, 2, 1), 4}; }
 
 // BERT with a new last layer: from the mean of a sentence's vectors to a logit for each kind.
@@ -158,7 +159,7 @@ int main() {
     for (const std::string& noun : nouns[0]) chance += probabilities.at({0, 2, encode(noun)[0]});
     return chance;
   };
-  const Words gapped = {"the old [MASK] sleeps", "the old [MASK] rusts"};
+  const Words gapped = {"the old [MASK] " + verbs[0][0], "the old [MASK] " + verbs[1][0]};
   const std::vector<double> chances = {chance_of_animal(gapped[0]), chance_of_animal(gapped[1])};
   draw(bar_chart(gapped, chances, {.title = "the chance that the gap is an animal", .high = 1}));
   claim(above(chances[0], 0.9) && below(chances[1], 0.1),

@@ -47,14 +47,20 @@ struct Puzzle {
   std::string text, pronoun, right, wrong;
 };
 
+// Two pronouns, and pairs of nouns that they tell apart: some to find a head, and some to test it.
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+const std::vector<std::string> pronouns = {"he", "she"};
+const Pairs search_pairs = {{"king", "queen"}, {"boy", "girl"}};
+const Pairs test_pairs = {{"father", "mother"}, {"uncle", "aunt"}, {"man", "woman"}};
+
 // Each pair comes in both orders and with both pronouns, so that position is no clue.
-std::vector<Puzzle> puzzles_from(const std::vector<std::pair<std::string, std::string>>& pairs) {
+std::vector<Puzzle> puzzles_from(const Pairs& pairs) {
   std::vector<Puzzle> puzzles;
-  for (const auto& [male, female] : pairs) {
-    for (const auto& [first, second] : {std::pair(male, female), std::pair(female, male)}) {
+  for (const auto& [one, other] : pairs) {
+    for (const auto& [first, second] : {std::pair(one, other), std::pair(other, one)}) {
       const std::string start = "The " + first + " met the " + second + " and then ";
-      puzzles.push_back({start + "he left.", "he", male, female});
-      puzzles.push_back({start + "she left.", "she", female, male});
+      puzzles.push_back({start + pronouns[0] + " left.", pronouns[0], one, other});
+      puzzles.push_back({start + pronouns[1] + " left.", pronouns[1], other, one});
     }
   }
   return puzzles;
@@ -83,14 +89,13 @@ Tensor margins(const Published& published, const std::vector<Puzzle>& puzzles) {
 }
 
 void find_pronoun_head(const Published& published) {
-  const auto search = puzzles_from({{"king", "queen"}, {"boy", "girl"}});
-  const Tensor margin = mean(margins(published, search), 0);  // [layers, heads]
+  const Tensor margin = mean(margins(published, puzzles_from(search_pairs)), 0);  // [layers, heads]
   draw(heat_map(margin, {.title = "the margin of each layer (row) and head (column)"}));
   const Index best = argmax(margin).item();
   const Index layer = best / margin.size(1);
   const Index head = best % margin.size(1);
 
-  const auto test = puzzles_from({{"father", "mother"}, {"uncle", "aunt"}, {"man", "woman"}});
+  const auto test = puzzles_from(test_pairs);
   const Tensor tested = select(select(margins(published, test), 1, layer), 1, head);
   const double right = sum(tested > 0).item();
   claim(above(right, 9.5),
@@ -100,9 +105,8 @@ void find_pronoun_head(const Published& published) {
     return select(select(weights_from(published, test[i]), 0, layer), 0, head);
   };
   std::vector<std::string> columns = published.tokenizer.labels(published.encode(test[0].text));
-  columns[published.position_of("he", published.encode(test[0].text))] = "(s)he";
-  draw(heat_map(stack({row(0), row(1)}),
-                {.rows = {"he", "she"}, .columns = columns, .numbers = true}));
+  columns[published.position_of(pronouns[0], published.encode(test[0].text))] = "itself";
+  draw(heat_map(stack({row(0), row(1)}), {.rows = pronouns, .columns = columns, .numbers = true}));
 }
 
 int main() {
@@ -111,13 +115,12 @@ int main() {
   const std::string models = chosen != nullptr ? chosen : "models";
   if (!std::filesystem::exists(models + "/gpt2/model.safetensors") ||
       !std::filesystem::exists(models + "/bert-base-uncased/model.safetensors")) {
-    say(R"(
+    return skip(R"(
       This lesson needs two published models, 1 GB in all. It looks for them in the folder "models",
       or in the one that the environment variable GRADUS_MODELS names. To download them:
 
           ./run fetch openai-community/gpt2
           ./run fetch google-bert/bert-base-uncased)");
-    return skip("the models have not been downloaded");
   }
   const NoGrad no_grad;
 
@@ -182,7 +185,7 @@ int main() {
       .breakpoint = "gradus::attention",
       .look_at = "This is the function from lesson 10, now running GPT-2. `print query`.",
       .try_this =
-          "Let number decide instead of gender: \"The dog met the cats and then they left\". "
-          "Is it the same head?",
+          "Let number decide instead of gender. Make the `pronouns` \"he\" and \"they\", and the "
+          "second noun of each pair a plural: {\"king\", \"queens\"}. Is it the same head?",
   });
 }

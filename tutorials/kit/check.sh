@@ -32,7 +32,7 @@ done
 # The code of the lesson and of the library, without raw strings, strings and comments.
 code=$({
   sed -e '/R"(.*)"/d' -e '/R"(/,/)"/d' "$2"
-  cat "$root/tutorials/kit/lesson.hpp"
+  cat "$root"/tutorials/kit/*.hpp
   find "$root"/{autograd,nn,text,transformer} -name '*.[ch]pp' -exec cat {} +
 } | sed -e 's/"[^"]*"//g' -e 's|//.*||')
 for name in $(named '[A-Za-z_][A-Za-z0-9_]*\(\)' | tr -d '()') \

@@ -1,6 +1,7 @@
 #include "tutorials/kit/lesson.hpp"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,7 +16,15 @@ namespace {
 using gradus::Tensor;
 namespace terminal = gradus::terminal;
 
-constexpr int prose_width = 96;
+// How many columns the terminal has. A pipe has as many as a drawing may need.
+int window_width() {
+  winsize window{};
+  ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+  return window.ws_col > 0 ? window.ws_col : terminal::page_width;
+}
+
+int prose_width() { return std::clamp(window_width(), 40, 96); }
+
 const std::string indent = "    ";
 
 int sections = 0;
@@ -84,7 +93,7 @@ std::string fill(std::string_view text, int margin = 0) {
   int column = margin;
   for (const std::string& word : words_of(text)) {
     const int width = terminal::width(word);
-    if (column > margin && column + 1 + width > prose_width) {
+    if (column > margin && column + 1 + width > prose_width()) {
       filled += "\n" + std::string(margin, ' ');
       column = margin;
     }
@@ -125,11 +134,15 @@ std::uint64_t seed() {
 void title(std::string_view text) {
   gradus::manual_seed(seed());
   print(Block::text, terminal::heading(text) + terminal::repeat("═", terminal::width(text)) + "\n");
+  if (window_width() < terminal::page_width) {
+    say("Tables and pictures need up to {} columns, and this window has {}. Widen it if you can.",
+        terminal::page_width, window_width());
+  }
 }
 
 void section(std::string_view heading) {
   if (sections++ > 0) wait_for_enter();
-  const std::string rule = terminal::repeat("─", prose_width - 4 - terminal::width(heading));
+  const std::string rule = terminal::repeat("─", prose_width() - 4 - terminal::width(heading));
   print(Block::text, fmt::format("── {} {}\n", terminal::bold(heading), rule));
 }
 
@@ -146,7 +159,7 @@ void draw_beside(const std::vector<std::string>& pictures) {
   };
   for (const std::string& picture : pictures) {
     const std::vector<std::string> lines = lines_of(picture);
-    if (!page.empty() && width_of(page) + 4 + width_of(lines) > prose_width) print_page();
+    if (!page.empty() && width_of(page) + 4 + width_of(lines) > prose_width()) print_page();
     const int left = width_of(page);
     page.resize(std::max(page.size(), lines.size()));
     for (std::size_t i = 0; i < lines.size(); ++i) {
