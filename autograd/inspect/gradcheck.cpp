@@ -13,6 +13,8 @@ namespace {
 
 using Numbers = std::vector<double>;
 
+constexpr double nudge = 1e-6;  // it grows with numbers above 1
+
 // The Jacobian of one input, found in two ways. Entry [output · inputs + input] is one derivative.
 struct Jacobians {
   Numbers backward;
@@ -23,7 +25,7 @@ struct Jacobians {
 
 struct Tolerance {
   double absolute;
-  double relative;
+  double relative = 1e-5;
 
   bool accepts(double value, double expected) const {
     return std::abs(value - expected) <= absolute + relative * std::abs(expected) &&
@@ -67,7 +69,7 @@ void fill_by_backward(const Tensor& output, const std::vector<Tensor>& inputs,
 
 // Two forward passes for each input number give one column: (f(x + h) − f(x − h)) / 2h.
 void fill_by_nudging(const std::function<Tensor()>& function, const Numbers& middle,
-                     const Tensor& input, double step, Jacobians& jacobians) {
+                     const Tensor& input, Jacobians& jacobians) {
   const Numbers start = input.values();
   const auto output_with = [&](std::size_t column, double value) {
     const Shape position = position_of(static_cast<Index>(column), input.shape());
@@ -84,7 +86,7 @@ void fill_by_nudging(const std::function<Tensor()>& function, const Numbers& mid
     return output;
   };
   for (std::size_t column = 0; column < start.size(); ++column) {
-    const double h = step * std::max(1.0, std::abs(start[column]));
+    const double h = nudge * std::max(1.0, std::abs(start[column]));
     const Numbers right = output_with(column, start[column] + h);
     const Numbers left = output_with(column, start[column] - h);
     for (std::size_t row = 0; row < middle.size(); ++row) {
@@ -160,13 +162,15 @@ void judge(const std::string& name, const Shape& input, const Shape& output,
   }
   if (wrong == 0) return;
   result.passed = false;
-  result.report += fmt::format(
-      "\n  {} {}: {} of {} derivatives are wrong"
-      "\n    worst:    d output{} / d input{} is {:.6g} by nudging, but {:.6g} by backward"
-      "\n    probably: {}",
-      name, input, wrong, jacobians.backward.size(), position_of(worst / input.count(), output),
-      position_of(worst % input.count(), input), jacobians.nudging[worst],
-      jacobians.backward[worst], diagnose(jacobians, tolerance));
+  result.report += fmt::format("\n  {} {}: {} of {} derivatives are wrong", name, input, wrong,
+                               jacobians.backward.size());
+  if (!jacobians.ignores_grad) {  // or backward's number would depend on the gradient that we sent
+    result.report += fmt::format(
+        "\n    worst:    d output{} / d input{} is {:.6g} by nudging, but {:.6g} by backward",
+        position_of(worst / input.count(), output), position_of(worst % input.count(), input),
+        jacobians.nudging[worst], jacobians.backward[worst]);
+  }
+  result.report += "\n    probably: " + diagnose(jacobians, tolerance);
 }
 
 void check_float64(const std::string& what, const Tensor& x) {
@@ -186,8 +190,7 @@ Tensor gradcheck_copy(const Tensor& x) {
 }
 
 GradcheckResult gradcheck(const std::function<Tensor()>& function,
-                          const std::vector<Tensor>& parameters, GradcheckOptions options, Caller) {
-  if (!(options.step > 0)) fail("gradcheck", fmt::format("the step cannot be {}", options.step));
+                          const std::vector<Tensor>& parameters, Caller) {
   std::vector<Tensor> inputs;
   std::vector<std::string> names;
   Index numbers = 0;
@@ -228,12 +231,12 @@ GradcheckResult gradcheck(const std::function<Tensor()>& function,
   // Dividing by the nudge magnifies the rounding in the output, so large outputs get more room.
   const Numbers middle = output.values();
   const double size = largest_size(where(abs(output) < INFINITY, output, 0).values());
-  const double rounding = 4 * std::numeric_limits<double>::epsilon() * size / options.step;
-  const Tolerance tolerance{options.absolute_tolerance + rounding, options.relative_tolerance};
+  const double rounding = 4 * std::numeric_limits<double>::epsilon() * size / nudge;
+  const Tolerance tolerance{.absolute = 1e-7 + rounding};
 
   GradcheckResult result;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    fill_by_nudging(repeatable, middle, inputs[i], options.step, all[i]);
+    fill_by_nudging(repeatable, middle, inputs[i], all[i]);
     judge(names[i], inputs[i].shape(), output.shape(), all[i], tolerance, result);
   }
   result.report = result.passed

@@ -13,12 +13,6 @@
 
 namespace gradus {
 
-struct GradcheckOptions {
-  double step = 1e-6;  // the nudge; it grows with numbers above 1
-  double absolute_tolerance = 1e-7;
-  double relative_tolerance = 1e-5;
-};
-
 struct GradcheckResult {
   bool passed = true;
   double largest_error = 0;
@@ -35,8 +29,7 @@ inline std::string to_string(const GradcheckResult& result) { return result.repo
 //   model.to(float64);
 //   gradcheck([&] { return model(x); }, model.parameters());
 GradcheckResult gradcheck(const std::function<Tensor()>& function,
-                          const std::vector<Tensor>& parameters, GradcheckOptions options = {},
-                          Caller = {});
+                          const std::vector<Tensor>& parameters, Caller = {});
 
 // A float64 copy of x that needs a gradient. Ids, which have none, stay as they are.
 Tensor gradcheck_copy(const Tensor& x);
@@ -46,7 +39,7 @@ template <class Function, std::same_as<Tensor>... Tensors>
   requires std::invocable<Function, Tensor, Tensors...>
 GradcheckResult gradcheck(Function function, const Operand& first, const Tensors&... others) {
   const auto check = [&](const auto&... copies) {
-    return gradcheck([&] { return function(copies...); }, std::vector<Tensor>{copies...}, {},
+    return gradcheck([&] { return function(copies...); }, std::vector<Tensor>{copies...},
                      first.caller);
   };
   return check(gradcheck_copy(first.beside(first)), gradcheck_copy(others)...);

@@ -94,8 +94,7 @@ std::string dot_escaped(const std::string& text) {
 using Lanes = std::vector<Index>;
 constexpr Index free_lane = -1;
 
-// Leads the lane `own` on to each of `inputs`, and returns the line that shows it, if one is
-// needed.
+// Leads the lane `own` on to each of `inputs`, and returns the line that shows it, if any.
 std::string branch_lanes(Lanes& lanes, Index own, const std::vector<Index>& inputs) {
   Lanes above = lanes;
   lanes[own] = free_lane;
@@ -152,12 +151,13 @@ std::vector<const Node*> graph_nodes(const Tensor& result, Caller) {
 }
 
 std::string graph_text(const Tensor& result, GraphOptions options, Caller) {
+  constexpr Index max_boxes = 200;
   const std::vector<GraphBox> boxes = fold_graph(result, options);
   const Index count = std::ssize(boxes);
   std::string text;
   Lanes lanes;
   for (Index at = count - 1; at >= 0; --at) {
-    if (count - at > options.max_boxes) return text + fmt::format("... and {} more\n", at + 1);
+    if (count - at > max_boxes) return text + fmt::format("... and {} more\n", at + 1);
     const GraphBox& box = boxes[at];
     while (!lanes.empty() && lanes.back() == free_lane) lanes.pop_back();
     const Index own = std::find(lanes.begin(), lanes.end(), at) - lanes.begin();

@@ -16,10 +16,9 @@ struct GraphOptions {
   // Each layer this deep becomes one box: 1 folds "encoder", 2 "encoder.layers.0", and 0 folds
   // nothing. By default, the graph is folded no more than it takes to fit in about 60 boxes.
   std::optional<int> depth{};
-  Index max_boxes = 200;  // where graph_text stops
 };
 
-// The result is at the top, so the backward pass runs down the page.
+// The result is at the top, so the backward pass runs down the page. It stops after 200 boxes.
 std::string graph_text(const Tensor& result, GraphOptions options = {}, Caller = {});
 
 // In Graphviz's DOT language.

@@ -144,8 +144,9 @@ struct Painter {
   std::string legend(const std::vector<double>& cells) const {
     std::string ramp;
     if (options.colour) {
-      for (const int code : scale.colours())
-        ramp += styled("  ", fmt::format("48;5;{}", code), true);
+      for (const int code : scale.colours()) {
+        ramp += styled(" ", fmt::format("48;5;{}", code), true);
+      }
     } else {
       for (const std::string& shade : scale.shades()) ramp += repeat(shade, 2);
     }
@@ -155,8 +156,9 @@ struct Painter {
       const bool present = std::any_of(cells.begin(), cells.end(), [&](double value) {
         return !std::isfinite(value) && symbol(value, cell_width) == mark;
       });
-      if (present && (mark == "?" || mark == "x"))
+      if (present && (mark == "?" || mark == "x")) {
         text += "   " + mark + " is " + short_number(special);
+      }
     }
     return text;
   }

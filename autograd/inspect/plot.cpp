@@ -56,11 +56,9 @@ struct Axis {
   std::vector<double> ticks(int count) const {
     const double gap = step(count);
     const double first = std::ceil((low / gap) - 1e-9);
+    const double last = (high / gap) + 0.02;  // an axis that ends at 1499 gets a tick at 1500
     std::vector<double> result;
-    for (int i = 0; i < count && first + i <= (high / gap) + 0.02;
-         ++i) {  // 1500 if it ends at 1499
-      result.push_back((first + i) * gap);
-    }
+    for (int i = 0; i < count && first + i <= last; ++i) result.push_back((first + i) * gap);
     return result;
   }
 
@@ -127,7 +125,7 @@ struct Pen {
   }
 };
 
-std::vector<Point> points_of(const Curve& curve, const Axis& x_axis, const Axis& y_axis) {
+std::vector<Point> points_of(const Curve& curve, const Axis& y_axis) {
   if (!curve.x.empty() && curve.x.size() != curve.y.size()) {
     fail("plot", fmt::format("the curve \"{}\" has {} values of x and {} of y",
                              printable(curve.name), curve.x.size(), curve.y.size()));
@@ -136,7 +134,7 @@ std::vector<Point> points_of(const Curve& curve, const Axis& x_axis, const Axis&
   points.reserve(curve.y.size());
   for (size_t i = 0; i < curve.y.size(); ++i) {
     const double x = curve.x.empty() ? static_cast<double>(i) : curve.x[i];
-    points.push_back({x_axis.transform(x), y_axis.transform(curve.y[i])});
+    points.push_back({x, y_axis.transform(curve.y[i])});
   }
   return points;
 }
@@ -188,12 +186,12 @@ std::string legend(const std::vector<Curve>& curves, const Pen& pen, const std::
 }  // namespace
 
 std::string plot(const std::vector<Curve>& curves, const PlotOptions& options) {
-  Axis x_axis{options.log_x};
+  Axis x_axis;
   Axis y_axis{options.log_y};
   std::vector<std::vector<Point>> points;
   size_t left_out = 0;
   for (const Curve& curve : curves) {
-    for (const Point& point : points.emplace_back(points_of(curve, x_axis, y_axis))) {
+    for (const Point& point : points.emplace_back(points_of(curve, y_axis))) {
       left_out += point.has_place() ? 0 : 1;
       if (!point.has_place()) continue;
       x_axis.include(point.x);
@@ -205,7 +203,7 @@ std::string plot(const std::vector<Curve>& curves, const PlotOptions& options) {
       left_out == 0 ? ""
                     : fmt::format("  {} not drawn: NaN or infinite{}\n",
                                   left_out == 1 ? "1 point" : fmt::format("{} points", left_out),
-                                  options.log_x || options.log_y ? ", or not above 0" : "");
+                                  options.log_y ? ", or not above 0" : "");
   if (x_axis.low > x_axis.high) return picture + "  (nothing to draw)\n" + note;
 
   const int columns = std::clamp(options.width, 10, page_width - (2 * tick_width) - 2);
@@ -214,11 +212,9 @@ std::string plot(const std::vector<Curve>& curves, const PlotOptions& options) {
   x_axis.open_up();
   y_axis.open_up();
   const double step = y_axis.step(tick_count);
-  y_axis.low = options.low ? y_axis.transform(*options.low) : std::floor(y_axis.low / step) * step;
-  y_axis.high =
-      options.high ? y_axis.transform(*options.high) : std::ceil(y_axis.high / step) * step;
-  const double span = y_axis.high - y_axis.low;
-  if (!std::isfinite(span + x_axis.high - x_axis.low) || span <= 0) {
+  y_axis.low = std::floor(y_axis.low / step) * step;
+  y_axis.high = std::ceil(y_axis.high / step) * step;
+  if (!std::isfinite(y_axis.high - y_axis.low + x_axis.high - x_axis.low)) {
     fail("plot", fmt::format("cannot draw an axis from {} to {}", y_axis.label(y_axis.low),
                              y_axis.label(y_axis.high)));
   }

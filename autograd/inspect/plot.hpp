@@ -19,10 +19,7 @@ struct Curve {
 struct PlotOptions {
   std::string title{};
   std::string x_label{};
-  bool log_x = false;
   bool log_y = false;
-  std::optional<double> low{};  // the ends of the y axis; by default, just around the values
-  std::optional<double> high{};
   int width = 70;  // of the area inside the axes, in characters
   int height = 13;
   bool colour = terminal::use_colour();

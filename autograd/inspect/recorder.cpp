@@ -47,10 +47,6 @@ bool Recorder::contains(const std::string& name) const {
   return entries_.contains(name) && entries_.at(name).wanted;
 }
 
-bool Recorder::has_grad(const std::string& name) const {
-  return contains(name) && entries_.at(name).grad.defined();
-}
-
 const Recorder::Entry& Recorder::find(const std::string& name) const {
   if (contains(name)) return entries_.at(name);
   const std::string problem = fmt::format("nothing was recorded as \"{}\"", name);
@@ -67,10 +63,8 @@ const Recorder::Entry& Recorder::find(const std::string& name) const {
        fmt::format("did you mean \"{}\"? names() lists them all", closest_name(name, seen)));
 }
 
-Tensor Recorder::operator[](const Name& name) const { return at(name.text); }
-
-Tensor Recorder::at(const std::string& name, Caller) const {
-  const Entry& entry = find(name);
+Tensor Recorder::operator[](const Name& name) const {
+  const Entry& entry = find(name.text);
   return Tensor(entry.value, entry.node.lock());
 }
 

@@ -34,13 +34,9 @@ class Recorder : public Observer {
     std::string text;
   };
   Tensor operator[](const Name& name) const;
-  Tensor at(const std::string& name, Caller = {}) const;  // the same
 
   // d loss / d that value, from the latest backward pass that came through it.
   Tensor grad(const std::string& name, Caller = {}) const;
-  bool has_grad(const std::string& name) const;
-
-  void clear() { entries_.clear(); }
 
  private:
   struct Entry {

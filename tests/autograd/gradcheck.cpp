@@ -37,7 +37,7 @@ TEST_CASE("gradcheck passes a right rule and names what is wrong with a wrong on
   CHECK_THAT(verdict(square, [](auto x, auto grad) { return grad * (x * 0 / 0); }),
              ContainsSubstring("NaN"));
   CHECK_THAT(verdict(square, [](auto x, auto) { return 2 * x; }, {}),
-             ContainsSubstring("ignores `grad`"));
+             ContainsSubstring("ignores `grad`") && !ContainsSubstring("by backward"));
 
   const Tensor w = randn({3, 3}, float64);
   CHECK_THAT(verdict([&](auto x) { return matmul(x, w); },
