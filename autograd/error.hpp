@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "autograd/format.hpp"
+
 namespace gradus {
 
 struct Error : std::runtime_error {

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <fmt/core.h>
+#if FMT_VERSION >= 110000  // fmt::format has moved here; in older versions it only slows the build
+#include <fmt/format.h>
+#endif
 
 #include <string>
 

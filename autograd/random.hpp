@@ -23,6 +23,8 @@ class Random {
   // A separate stream for each key: Random(seed).fork(step) depends on nothing but those two.
   Random fork(std::uint64_t key) const;
 
+  bool operator==(const Random&) const = default;
+
   template <class T>
   void shuffle(std::vector<T>& items) {
     for (auto left = items.size(); left > 1; --left) {

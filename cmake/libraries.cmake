@@ -25,10 +25,6 @@ target_link_libraries(gradus
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE OpenBLAS::OpenBLAS $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-if(fmt_VERSION VERSION_GREATER_EQUAL 11) # new versions offer fmt::format in core.h only on request
-  target_compile_definitions(gradus PUBLIC FMT_DEPRECATED_HEAVY_CORE)
-endif()
-
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS autograd/kernels/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
 

@@ -1,7 +1,5 @@
 #include "text/bleu.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>

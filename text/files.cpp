@@ -1,6 +1,5 @@
 #include "text/files.hpp"
 
-#include <fmt/core.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
 #include <unicode/unistr.h>

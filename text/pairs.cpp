@@ -1,7 +1,5 @@
 #include "text/pairs.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>

@@ -1,7 +1,5 @@
 #include "text/table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 

@@ -1,7 +1,5 @@
 #include "text/tokenizer.hpp"
 
-#include <fmt/core.h>
-
 #include <cstdint>
 #include <utility>
 

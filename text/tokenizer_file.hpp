@@ -3,8 +3,6 @@
 // load.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string>
 #include <vector>
 

@@ -1,7 +1,5 @@
 // Reads and writes Hugging Face's tokenizer.json. Their format can describe many pipelines; we
 // accept exactly those that tokenizer.cpp reproduces id for id, and name any other.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "autograd/error.hpp"

@@ -1,7 +1,5 @@
 // Chooses a vocabulary for some texts. The result is written as tokenizer.json and read back, so
 // the tokenizer that trains a model is exactly the one that is saved with it.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "autograd/error.hpp"

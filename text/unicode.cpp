@@ -1,6 +1,5 @@
 #include "text/unicode.hpp"
 
-#include <fmt/core.h>
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>

@@ -1,7 +1,5 @@
 #include "text/vocabulary.hpp"
 
-#include <fmt/core.h>
-
 #include "autograd/error.hpp"
 #include "text/terminal.hpp"
 #include "text/unicode.hpp"

@@ -1,7 +1,5 @@
 #include "autograd/inspect/heat_map.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>

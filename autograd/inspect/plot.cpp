@@ -1,7 +1,5 @@
 #include "autograd/inspect/plot.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>

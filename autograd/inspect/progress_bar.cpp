@@ -1,11 +1,11 @@
 #include "autograd/inspect/progress_bar.hpp"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "autograd/format.hpp"
 #include "autograd/inspect/terminal.hpp"
 
 namespace gradus {

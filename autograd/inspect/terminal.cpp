@@ -1,6 +1,5 @@
 #include "autograd/inspect/terminal.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,8 @@
 
 #ifdef __APPLE__
 #include <xlocale.h>
+
+#include "autograd/format.hpp"
 #endif
 
 namespace gradus::terminal {

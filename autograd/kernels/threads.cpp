@@ -1,6 +1,7 @@
 #include "autograd/kernels/threads.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 
 #include "autograd/context.hpp"
@@ -82,13 +83,20 @@ void run_tasks(Index count, const std::function<void(Index)>& task) {
 void run_tasks_in_context(Index count, const std::function<void(Index)>& task) {
   const Context callers = context;
   const Calls calls = current_calls;
+  std::atomic<bool> drew_numbers = false;
   const auto run_one = [&](Index i) {
     const Temporarily inherit(context, callers);
     const Temporarily inherit_calls(current_calls, calls);
+    const Random own = context.random = callers.random.fork(i);
     task(i);
+    if (context.random != own) drew_numbers = true;
   };
-  if (context.observer == nullptr) return run_tasks(count, run_one);
-  for (Index i = 0; i < count; ++i) run_one(i);
+  if (context.observer == nullptr) {
+    run_tasks(count, run_one);
+  } else {
+    for (Index i = 0; i < count; ++i) run_one(i);
+  }
+  if (drew_numbers) context.random.next();  // so that the next call's tasks get new ones
 }
 
 Index threads_for(Index work) {

@@ -18,7 +18,8 @@ int get_num_threads();
 void run_tasks(Index count, const std::function<void(Index)>& task);
 
 // The same for tasks that run ops. Each starts from a copy of the caller's context, so NoGrad, the
-// layer and your line carry over. While an Observer watches, they run in order on this thread.
+// layer and your line carry over, but has random numbers of its own. While an Observer watches,
+// they run in order on this thread.
 void run_tasks_in_context(Index count, const std::function<void(Index)>& task);
 
 // How many threads `work` is worth, counted in simple operations on one element.

@@ -1,7 +1,6 @@
 #include "nn/files/whole_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,4 +1,5 @@
 // Tensors, the graph and the backward pass.
+#include <set>
 #include <thread>
 
 #include "tests/autograd/helpers.hpp"
@@ -329,4 +330,14 @@ TEST_CASE("tasks that run ops see the caller's modes") {
   std::vector<Tensor> results(64);
   run_tasks_in_context(64, [&](Index i) { results[i] = sum(x * ones({20'000})); });
   for (const Tensor& result : results) CHECK_FALSE(result.needs_grad());
+}
+
+TEST_CASE("tasks that run ops never repeat each other's random numbers") {
+  const Threads threads(GENERATE(1, 2));
+  manual_seed(3);
+  std::vector<double> draws(8);
+  for (const Index first : {0, 4}) {
+    run_tasks_in_context(4, [&](Index i) { draws[first + i] = randn({}).item(); });
+  }
+  CHECK(std::set(draws.begin(), draws.end()).size() == 8);
 }

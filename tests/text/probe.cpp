@@ -2,11 +2,10 @@
 //   text_probe train KIND SIZE special|mask|plain TEXTS.json    prints a tokenizer.json
 //   text_probe encode TOKENIZER.json TEXTS.json                 prints ids, decodings and times
 // TEXTS.json is a list of strings.
-#include <fmt/core.h>
-
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "autograd/format.hpp"
 #include "nn/files/whole_file.hpp"
 #include "text/files.hpp"
 #include "text/tokenizer.hpp"

@@ -35,7 +35,7 @@ BackwardPass backward_in_shares(const Batch& batch,
   std::vector<std::vector<Tensor>> grads(shares);
   const auto run_share = [&](Index share) {
     const Index first = batch.size() * share / shares;
-    context.random = noise.fork(share);
+    const Temporarily seeded(context.random, noise.fork(share));
     context.dropout_keys = noise;
     context.first_example = first;
 
