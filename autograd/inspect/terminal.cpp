@@ -11,9 +11,9 @@
 
 #ifdef __APPLE__
 #include <xlocale.h>
+#endif
 
 #include "autograd/format.hpp"
-#endif
 
 namespace gradus::terminal {
 namespace {
