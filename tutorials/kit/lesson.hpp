@@ -61,20 +61,20 @@ void print_claim(const Evidence& evidence, std::string_view text);
 // further than the first, such as a formula, is left as it is.
 template <class... Values>
 void say(fmt::format_string<const Values&...> text, const Values&... values) {
-  print_prose(fmt::vformat(text, fmt::make_format_args(values...)));
+  print_prose(fmt::format(text, values...));
 }
 
 // One line of a table.
 template <class... Values>
 void table_row(fmt::format_string<const Values&...> text, const Values&... values) {
-  print_table_row(fmt::vformat(text, fmt::make_format_args(values...)));
+  print_table_row(fmt::format(text, values...));
 }
 
 // A sentence with a tick if it holds, and with a cross and what was found if it does not.
 template <class... Values>
 void claim(const Evidence& evidence, fmt::format_string<const Values&...> text,
            const Values&... values) {
-  print_claim(evidence, fmt::vformat(text, fmt::make_format_args(values...)));
+  print_claim(evidence, fmt::format(text, values...));
 }
 
 struct Ending {
