@@ -45,6 +45,15 @@ class CallSite {
 
 using Caller = const CallSite&;
 
+// For record(), which notes the line of an op of yours, but not of one that has noted its caller's.
+struct CallSiteIfYours : CallSite {
+  CallSiteIfYours(const char* file = __builtin_FILE(), int line = __builtin_LINE(),
+                  bool in_library = compiling_library)
+      : CallSite(in_library ? current_calls.latest.file : file,
+                 in_library ? current_calls.latest.line : line, in_library) {}
+};
+using YourLine = const CallSiteIfYours&;
+
 }  // namespace gradus
 
 template <>

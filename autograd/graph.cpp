@@ -46,16 +46,16 @@ Tensor record_all(std::string_view op, const Array& result, std::span<Input> inp
 
 }  // namespace
 
-Tensor record(std::string_view op, const Array& result, Input a) {
+Tensor record(std::string_view op, const Array& result, Input a, YourLine) {
   return record_all(op, result, {&a, 1});
 }
 
-Tensor record(std::string_view op, const Array& result, Input a, Input b) {
+Tensor record(std::string_view op, const Array& result, Input a, Input b, YourLine) {
   Input inputs[] = {std::move(a), std::move(b)};
   return record_all(op, result, inputs);
 }
 
-Tensor record(std::string_view op, const Array& result, Input a, Input b, Input c) {
+Tensor record(std::string_view op, const Array& result, Input a, Input b, Input c, YourLine) {
   Input inputs[] = {std::move(a), std::move(b), std::move(c)};
   return record_all(op, result, inputs);
 }

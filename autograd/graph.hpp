@@ -69,9 +69,9 @@ struct Input {
 // back. Capture inputs by value. To use the result, take it as a second parameter.
 //
 //   record("square", (x * x).array(), {x, [x](const Tensor& grad) { return grad * 2 * x; }});
-Tensor record(std::string_view op, const Array& result, Input a);
-Tensor record(std::string_view op, const Array& result, Input a, Input b);
-Tensor record(std::string_view op, const Array& result, Input a, Input b, Input c);
+Tensor record(std::string_view op, const Array& result, Input a, YourLine = {});
+Tensor record(std::string_view op, const Array& result, Input a, Input b, YourLine = {});
+Tensor record(std::string_view op, const Array& result, Input a, Input b, Input c, YourLine = {});
 
 Tensor record_joint(std::string_view op, const Array& result, const std::vector<Tensor>& inputs,
                     std::unique_ptr<JointRule> rule);
@@ -79,7 +79,7 @@ Tensor record_joint(std::string_view op, const Array& result, const std::vector<
 // For an op whose gradients share work: one rule returns them all, in the order of `inputs`.
 template <class Lambda>
 Tensor record_jointly(std::string_view op, const Array& result, const std::vector<Tensor>& inputs,
-                      Lambda rule) {
+                      Lambda rule, YourLine = {}) {
   auto held = std::make_unique<LambdaRule<std::vector<Tensor>, Lambda>>(std::move(rule));
   return record_joint(op, result, inputs, std::move(held));
 }

@@ -92,12 +92,16 @@ TEST_CASE("making, reading and writing a tensor refuse bad arguments too") {
 TEST_CASE("an error in backward points at the forward line") {
   const Tensor w = ones({3}).requires_grad();
   const auto bad_rule = [](const Tensor&) { return ones({2}); };
+  const auto no_gradients = [](const Tensor&) { return std::vector<Tensor>(); };
   const int line = __LINE__;
   const Tensor from_operator = sum(w * w);
   const Tensor from_inside_an_op = variance(w);
-  const Tensor from_your_op = sum(record("mine", w.array(), {w, bad_rule}));
+  const Tensor from_your_op = record("mine", w.array(), {w, bad_rule});
+  const Tensor from_your_joint_op = record_jointly("joint", w.array(), {w}, no_gradients);
 
-  refuses([&] { from_your_op.backward(); }, "backward: the rule returned float32 [2]", line + 3);
+  refuses([&] { sum(from_your_op).backward(); }, "backward: the rule returned float32 [2]",
+          line + 3);
+  refuses([&] { sum(from_your_joint_op).backward(); }, "backward: the rule returned 0", line + 4);
   w.set({0}, 2);
   refuses([&] { from_operator.backward(); }, "backward: input 1 of multiply", line + 1);
   refuses([&] { from_inside_an_op.backward(); }, "backward: input 1 of subtract", line + 2);
