@@ -1,6 +1,6 @@
 // Attention for a block of queries at a time, so that the scores stay in the cache and are never
 // all stored. Keys that a causal mask hides from a whole block are skipped.
-// Kept for backward: each query's log Σ exp(score), from which it works the weights out again.
+// Kept for backward: each query's shift and Σ exp, from which it works the weights out again.
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -12,7 +12,7 @@ namespace gradus::kernels {
 namespace {
 
 constexpr Index block_size = 48;  // queries
-constexpr Index span_size = 512;  // keys that backward works on at once
+constexpr Index span_size = 512;  // keys
 
 // A matrix in memory of its own. Rows a power of two apart would fight over lines of the cache.
 template <class T>
@@ -44,13 +44,14 @@ struct Head {
     if (in.allowed.storage) allowed = Matrices<T>(in.allowed, batch, nth).next();
   }
 
-  // The masked scores of the queries from `first` up to `last`, for those of the keys from `begin`
-  // up to `end` that any of them sees.
-  Matrix<T> scores(Index first, Index last, Index begin, Index end) const {
+  // The masked scores of the queries from `first` up to `last`, for those keys of the span from
+  // `begin` that any of them sees. Both passes get them from here, so they get the same bits.
+  Matrix<T> scores(Index first, Index last, Index begin) const {
+    const Index end = std::min(key.rows, begin + span_size);
     const Index earlier_keys = key.rows - query.rows - begin;
     const Index visible =
         causal ? std::clamp<Index>(earlier_keys + last, 0, end - begin) : end - begin;
-    const Matrix<T> block = space.some_rows(0, last - first).some_columns(0, visible);
+    const Matrix<T> block = space.some_rows(0, last - first).some_columns(begin, begin + visible);
     gemm(query.some_rows(first, last), key_transposed.some_columns(begin, begin + visible), block,
          {.scale = scale});
     for (Index q = first; q < last; ++q) {
@@ -89,20 +90,22 @@ Index parts_per_head(const AttentionInputs& in) {
 
 // Softmax's division is put off until after the product with the values, when rows are short.
 template <class T>
-void forward(const Head<T>& head, Part part, const Matrix<T>& output, T* log_totals) {
+void forward(const Head<T>& head, Part part, const Matrix<T>& output, const Matrix<T>& statistics) {
   for (Index first = part.index * block_size; first < output.rows; first += part.of * block_size) {
     const Index last = std::min(output.rows, first + block_size);
-    const Matrix<T> block = head.scores(first, last, 0, head.key.rows);
-    T totals[block_size];
-    for (Index i = 0; i < block.rows; ++i) {
-      const T shift = shift_of(block.row(i), block.columns);
-      totals[i] = sum_of_exps(block.row(i), block.columns, shift, block.row(i));
-      log_totals[first + i] = totals[i] == 0 ? 0 : shift + std::log(totals[i]);
+    Index visible = 0;
+    for (Index begin = 0; begin < head.key.rows && visible == begin; begin += span_size) {
+      visible += head.scores(first, last, begin).columns;
     }
-    gemm(block, head.value.some_rows(0, block.columns), output.some_rows(first, last));
-    for (Index i = 0; i < block.rows; ++i) {
-      T* const row = output.row(first + i);
-      divide_row(row, output.columns, totals[i], row);
+    const Matrix<T> block = head.space.some_rows(0, last - first).some_columns(0, visible);
+    for (Index q = first; q < last; ++q) {
+      T* const row = block.row(q - first);
+      const T shift = statistics.row(q)[0] = shift_of(row, visible);
+      statistics.row(q)[1] = sum_of_exps(row, visible, shift, row);
+    }
+    gemm(block, head.value.some_rows(0, visible), output.some_rows(first, last));
+    for (Index q = first; q < last; ++q) {
+      divide_row(output.row(q), output.columns, statistics.row(q)[1], output.row(q));
     }
   }
 }
@@ -114,12 +117,15 @@ struct HeadGradients {
 
 // The rules of matmul and softmax, in reverse order, for one span of keys at a time.
 template <class T>
-void backward(const Head<T>& head, Part part, const Matrix<T>& output, const T* log_totals,
+void backward(const Head<T>& head, Part part, const Matrix<T>& output, const Matrix<T>& statistics,
               const HeadGradients<T>& grads) {
-  // Softmax's rule needs Σ dy·y over all the keys. That equals Σ d_output·output.
+  // Every use of a weight is a product with d_output, so that takes softmax's division instead.
+  // And softmax's rule needs Σ dy·y over all the keys, which equals Σ d_output·output.
+  const Scratch<T> divided(grads.output);
   const Scratch<T> averages(output.rows, 1);
   for (Index q = 0; q < output.rows; ++q) {
-    averages.data[q] = dot(grads.output.row(q), output.row(q), output.columns);
+    divide_row(divided.row(q), output.columns, statistics.row(q)[1], divided.row(q));
+    averages.data[q] = dot(divided.row(q), output.row(q), output.columns);
   }
   const Scratch<T> space(block_size, span_size);
 
@@ -134,13 +140,13 @@ void backward(const Head<T>& head, Part part, const Matrix<T>& output, const T* 
     for (Index first = part.index * block_size; first < output.rows;
          first += part.of * block_size) {
       const Index last = std::min(output.rows, first + block_size);
-      const Matrix<T> weights = head.scores(first, last, begin, end);
+      const Matrix<T> weights = head.scores(first, last, begin);
       const Index visible = weights.columns;
       if (visible == 0) continue;
       for (Index i = 0; i < weights.rows; ++i) {
-        sum_of_exps(weights.row(i), visible, log_totals[first + i], weights.row(i));
+        sum_of_exps(weights.row(i), visible, statistics.row(first + i)[0], weights.row(i));
       }
-      const Matrix<T> d_output = grads.output.some_rows(first, last);
+      const Matrix<T> d_output = divided.some_rows(first, last);
       const Matrix<T> d_scores = space.some_rows(0, last - first).some_columns(0, visible);
 
       gemm(weights.transposed(), d_output, dv.some_rows(0, visible), {.add = true});
@@ -198,9 +204,9 @@ Array empty_heads(const Shape& shape, DType dtype) {
 Attended attention(const AttentionInputs& in) {
   const Shape& shape = in.query.shape();
   Attended result{empty_heads(shape.with(3, in.value.shape()[3]), in.query.dtype),
-                  Array::empty(shape.with(3, 1), in.query.dtype)};
+                  Array::empty(shape.with(3, 2), in.query.dtype)};
   for_each_head(in, parts_per_head(in), [&](const auto& head, Part part, auto matrix) {
-    forward(head, part, matrix(result.output), matrix(result.statistics).data);
+    forward(head, part, matrix(result.output), matrix(result.statistics));
   });
   return result;
 }
@@ -210,8 +216,7 @@ AttentionGradients attention_backward(const Array& grad, const AttentionInputs& 
                                       const Attended& result) {
   const DType dtype = in.query.dtype;
   const Index parts = parts_per_head(in);
-  const bool by_rows = grad.layout.strides.back() == 1;
-  const Array readable = by_rows ? for_blas(grad, dtype) : packed(grad, dtype);
+  const Array readable = for_blas(grad, dtype);
   const Array query_grad = empty_heads(in.query.shape(), dtype);
   std::vector<Array> key_grads;
   std::vector<Array> value_grads;
@@ -220,7 +225,7 @@ AttentionGradients attention_backward(const Array& grad, const AttentionInputs& 
     value_grads.push_back(empty_heads(in.value.shape(), dtype));
   }
   for_each_head(in, parts, [&](const auto& head, Part part, auto matrix) {
-    backward(head, part, matrix(result.output), matrix(result.statistics).data,
+    backward(head, part, matrix(result.output), matrix(result.statistics),
              {matrix(readable), matrix(query_grad), matrix(key_grads[part.index]),
               matrix(value_grads[part.index])});
   });

@@ -120,7 +120,7 @@ struct AttentionInputs {
 };
 struct Attended {
   Array output;
-  Array statistics;  // [batch, heads, queries, 1], for the backward kernel
+  Array statistics;  // [batch, heads, queries, 2], for the backward kernel
 };
 struct AttentionGradients {
   Array query, key, value;

@@ -124,3 +124,18 @@ TEST_CASE("positions are the paper's sines and cosines, for an odd width too") {
                  {{0, 1, 0, 1}, {0.841471, 0.540302, 0.010000, 0.999950}}) < 1e-6);
   CHECK(distance(sinusoidal_positions(2, 3), {{0, 1, 0}, {0.841471, 0.540302, 0.002154}}) < 1e-6);
 }
+
+TEST_CASE("blocked attention's gradients stay right when the scores are huge") {
+  manual_seed(0);
+  const Index length = GENERATE(130, 600);
+  const double size = GENERATE(1e3, 1e5);
+  const bool tied = GENERATE(false, true);
+  const Shape shape{1, 1, length, 32};
+  const Tensor query = (tied ? ones(shape) : randn(shape)) * size;
+  const Tensor key = (tied ? ones(shape) : randn(shape)) * size;
+  const Tensor value = randn(shape).requires_grad();
+  const Tensor output = blocked_attention(query, key, value, Mask::causal(length));
+  // Each query's weights sum to 1, so the values' gradients add up to the number of queries.
+  const Tensor grad = gradients(sum(output), {value})[0];
+  CHECK(distance(sum(grad, 2) / static_cast<double>(length), ones({1, 1, 32})) < 1e-5);
+}
