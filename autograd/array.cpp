@@ -23,9 +23,9 @@ Array Array::empty(const Shape& shape, DType dtype) {
   return {std::make_shared<Storage>(count * bytes_of(dtype)), Layout::contiguous(shape), dtype};
 }
 
-Array Array::empty_like(const Shape& shape, DType dtype, const Layout& model) {
+Array Array::empty_like(const Shape& shape, DType dtype, const Layout& pattern) {
   Array array = empty(shape, dtype);
-  if (!model.is_contiguous()) array.layout = Layout::ordered_like(shape, model);
+  if (!pattern.is_contiguous()) array.layout = Layout::ordered_like(shape, pattern);
   return array;
 }
 

@@ -26,7 +26,7 @@ struct Array {
 
   // New arrays. Their elements hold whatever the memory held before.
   static Array empty(const Shape& shape, DType dtype);
-  static Array empty_like(const Shape& shape, DType dtype, const Layout& model);
+  static Array empty_like(const Shape& shape, DType dtype, const Layout& pattern);
 
   const Shape& shape() const { return layout.shape; }
   Array view(const Layout& other) const { return {storage, other, dtype}; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "autograd/backward_checks.hpp"
 #include "autograd/backward_step.hpp"
 #include "autograd/checks.hpp"
 #include "autograd/create.hpp"
@@ -19,10 +20,14 @@ struct Gradient {
 using Gradients = std::map<std::uint64_t, Gradient>;  // by the node's sequence number
 
 Gradient take_newest(Gradients& gradients) {
-  return std::move(gradients.extract(std::prev(gradients.end())).mapped());
+  const auto last = std::prev(gradients.end());  // a map keeps its keys in order
+  Gradient newest = std::move(last->second);
+  gradients.erase(last);
+  return newest;
 }
 
-// Returns the gradient of every node that is `wanted`, going back no further than `oldest`.
+// Returns the gradient of every node that is `wanted`, going back no further than `oldest`. For
+// backward(), those are the leaves, and `oldest` is 0.
 //
 // A result that is used twice gets the sum of two gradients, so a node must wait for all its users.
 // They are all newer than it. Taking the newest node first is therefore always safe.
@@ -49,18 +54,6 @@ Gradients propagate(const Tensor& loss, bool retain_graph, std::uint64_t oldest,
     if (!retain_graph) node->release();
   }
   return found;
-}
-
-void check_loss(std::string_view op, const Tensor& loss) {
-  check_defined(op, loss);
-  if (loss.numel() != 1) {
-    fail(op, fmt::format("the loss must be one number, but it is {}", describe(loss)),
-         "reduce it with sum() or mean()");
-  }
-  if (!loss.needs_grad()) {
-    fail(op, "the loss does not depend on any tensor that needs a gradient",
-         "call requires_grad() before the forward pass, and run it outside any NoGrad");
-  }
 }
 
 }  // namespace

@@ -24,6 +24,8 @@ struct Edge {
 
 using JointRule = Rule<std::vector<Tensor>>;  // the gradients of all inputs at once
 
+// `inputs` is the graph, and `grad` is where a leaf's gradient ends up. The rest serves errors,
+// pictures and the freeing of memory.
 struct Node {
   Node(std::string_view op, const Array& result, std::uint64_t newest_input = 0);
   ~Node();
@@ -66,13 +68,15 @@ struct Input {
 
 // Wraps an op's result in a Tensor and, if any input needs a gradient, adds the op to the graph.
 // A rule returns its input's gradient, and may leave it in the broadcast shape: the engine sums it
-// back. Capture inputs by value. To use the result, take it as a second parameter.
+// back. Capture inputs by value. To use the result, take it as a second parameter. Like
+// `Caller`, `YourLine` is never passed.
 //
 //   record("square", (x * x).array(), {x, [x](const Tensor& grad) { return grad * 2 * x; }});
 Tensor record(std::string_view op, const Array& result, Input a, YourLine = {});
 Tensor record(std::string_view op, const Array& result, Input a, Input b, YourLine = {});
 Tensor record(std::string_view op, const Array& result, Input a, Input b, Input c, YourLine = {});
 
+// The part of record_jointly() that is not a template.
 Tensor record_joint(std::string_view op, const Array& result, const std::vector<Tensor>& inputs,
                     std::unique_ptr<JointRule> rule);
 

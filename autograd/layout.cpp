@@ -14,9 +14,9 @@ Layout Layout::contiguous(const Shape& shape) {
   return layout;
 }
 
-Layout Layout::ordered_like(const Shape& shape, const Layout& model) {
-  if (model.is_contiguous() || model.repeats()) return contiguous(shape);
-  const Shape order = model.memory_order();
+Layout Layout::ordered_like(const Shape& shape, const Layout& pattern) {
+  if (pattern.is_contiguous() || pattern.repeats()) return contiguous(shape);
+  const Shape order = pattern.memory_order();
   return contiguous(contiguous(shape).permuted(order).shape).permuted(inverse(order));
 }
 

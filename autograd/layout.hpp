@@ -17,8 +17,8 @@ struct Layout {
 
   // Row after row with no gaps: [2, 3, 4] gets the strides [12, 4, 1].
   static Layout contiguous(const Shape& shape);
-  // No gaps either, but with the axes nested in memory in the same order as those of `model`.
-  static Layout ordered_like(const Shape& shape, const Layout& model);
+  // No gaps either, but with the axes nested in memory in the same order as those of `pattern`.
+  static Layout ordered_like(const Shape& shape, const Layout& pattern);
 
   bool is_contiguous() const;
   bool repeats() const;        // do two positions share one element, as after a broadcast?

@@ -41,7 +41,7 @@ class Tensor {
   // Writing. The graph does not record it, so backward refuses to use a tensor changed since.
   void set(const Shape& position, double value, Caller = {}) const;
   void assign(const Tensor& values, Caller = {}) const;
-  void reset(Array array) const;  // other memory, of any shape and dtype, behind every handle
+  void reset(Array array) const;  // swaps in another array; every copy of this Tensor sees it
   const Array& write(Caller = {}) const;  // the array, for a kernel that is about to change it
 
   // Gradients.

@@ -34,6 +34,10 @@ Tensor LayerNorm::operator()(const Tensor& x, Caller) const {
 Tensor Dropout::operator()(const Tensor& x, Caller) const {
   if (!training || rate == 0) return x;
   const Scope scope(*this);
+  if (scope.was_missed_by_eval()) {
+    fail("dropout", "the model is being evaluated, but this layer is still in training",
+         "add it to members()");
+  }
   return dropout(x, rate);
 }
 

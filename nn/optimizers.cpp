@@ -87,7 +87,12 @@ Adam::Adam(std::vector<Tensor> all, AdamOptions options, Caller)
   }
 }
 
-// The arithmetic is in autograd/kernels/adam.cpp.
+// On step t, autograd/kernels/adam.cpp does this to each weight w with gradient g:
+//
+//   mean        = β₁·mean        + (1 − β₁)·g
+//   mean_square = β₂·mean_square + (1 − β₂)·g²
+//   direction   = (mean / (1 − β₁ᵗ)) / (√(mean_square / (1 − β₂ᵗ)) + ε)
+//   w           = w − learning_rate·(direction + decay·w)
 void Adam::update(std::size_t i) {
   const Tensor& weight = parameters[i];
   const History& history = histories_[i];
@@ -97,7 +102,7 @@ void Adam::update(std::size_t i) {
   }
   const double steps = history.steps.item() + 1;
   history.steps.set({}, steps);
-  const double decay = weight.rank() >= 2 ? options_.weight_decay : 0;
+  const double decay = weight.rank() >= 2 ? options_.weight_decay : 0;  // not biases and gains
   kernels::adam(weight.write(), weight.grad().array(), history.mean.write(),
                 history.mean_square.write(),
                 {learning_rate, options_.beta1, options_.beta2, options_.epsilon, decay, steps});

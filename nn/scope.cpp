@@ -36,6 +36,11 @@ Scope::Scope(const Module& module)
   context.layer = &path_;
 }
 
+bool Scope::was_missed_by_eval() const {
+  const bool nameless = outer_ != nullptr && path_ == outer_->path_;
+  return nameless && module_.training && !outer_->module_.training;
+}
+
 Scope::~Scope() {
   innermost = outer_;
   context.layer = outer_path_;

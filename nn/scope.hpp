@@ -15,6 +15,9 @@ class Scope {
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
+  // True if the module is in training inside one that is not, because no members() lists it.
+  bool was_missed_by_eval() const;
+
  private:
   const Module& module_;
   Scope* outer_;

@@ -6,8 +6,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "transformer/mask.hpp"
+#include "transformer/positions.hpp"
 
 namespace gradus {
 
@@ -15,7 +17,6 @@ enum class Activation : std::uint8_t { relu, gelu, gelu_tanh };
 
 using AttentionFunction = std::function<Tensor(const Tensor& query, const Tensor& key,
                                                const Tensor& value, const Mask& mask)>;
-using PositionsFunction = std::function<Tensor(Index length, Index d_model)>;  // [length, d_model]
 
 struct ModelConfig {
   Index vocabulary = 0;  // how many tokens there are, the special ones included
@@ -26,9 +27,10 @@ struct ModelConfig {
   Index decoder_layers = 1;
   double dropout = 0;
 
-  bool pre_norm = false;       // normalise before each sublayer; the paper does so after it
-  bool final_norm = pre_norm;  // one more norm after the last layer, which pre-norm needs
-  bool tie_weights = false;    // one matrix for both embeddings and the output layer
+  bool pre_norm = false;  // normalise before each sublayer; the paper does so after it
+  std::optional<bool> final_norm =
+      {};                    // one more norm after the last layer; unset, pre-norm has it
+  bool tie_weights = false;  // one matrix for both embeddings and the output layer
   Activation activation = Activation::relu;
   double norm_epsilon = 1e-5;
   int padding = padding_token;
@@ -36,6 +38,8 @@ struct ModelConfig {
   // Your own versions, to use instead of attention() and sinusoidal_positions().
   AttentionFunction attention = {};
   PositionsFunction positions = {};
+
+  bool has_final_norm() const { return final_norm.value_or(pre_norm); }
 };
 
 ModelConfig checked(const ModelConfig& config);  // throws if no model can be built from it

@@ -32,7 +32,7 @@ Members DecoderLayer::members() const {
 
 Decoder::Decoder(const ModelConfig& config, Caller) {
   for (Index i = 0; i < config.decoder_layers; ++i) layers.emplace_back(config);
-  if (config.final_norm) final_norm.emplace(config.d_model, config.norm_epsilon);
+  if (config.has_final_norm()) final_norm.emplace(config.d_model, config.norm_epsilon);
 }
 
 Tensor Decoder::operator()(Tensor x, const Mask& target_mask, const Tensor& memory,

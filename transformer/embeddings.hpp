@@ -15,8 +15,7 @@ struct InputEmbedding : Module {
 
   Embedding tokens;
   Dropout dropout;
-  PositionsFunction custom_positions;
-  Tensor early_positions;  // worked out once, for all but very long inputs
+  PositionTable position_table;
 };
 
 // [..., d_model] to logits [..., vocabulary]: how well the vector matches each token's row. The
@@ -27,7 +26,7 @@ struct OutputLayer : Module {
   Members members() const override { return {{"weight", weight}, {"bias", bias}}; }
 
   Tensor weight;  // [vocabulary, d_model]
-  Tensor bias;    // [vocabulary]; undefined in a model that has none
+  Tensor bias;    // [vocabulary]; undefined in GPT, which has none
 };
 
 }  // namespace gradus

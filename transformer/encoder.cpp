@@ -26,7 +26,7 @@ Members EncoderLayer::members() const {
 
 Encoder::Encoder(const ModelConfig& config, Caller) {
   for (Index i = 0; i < config.encoder_layers; ++i) layers.emplace_back(config);
-  if (config.final_norm) final_norm.emplace(config.d_model, config.norm_epsilon);
+  if (config.has_final_norm()) final_norm.emplace(config.d_model, config.norm_epsilon);
 }
 
 Tensor Encoder::operator()(Tensor x, const Mask& mask, Cache* cache, Caller) const {

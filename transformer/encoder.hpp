@@ -11,7 +11,8 @@
 
 namespace gradus {
 
-// x and the results are [batch, length, d_model].
+// x and the results are [batch, length, d_model]. Only GPT, which decodes with these layers,
+// passes a cache.
 struct EncoderLayer : Module {
   explicit EncoderLayer(const ModelConfig& config, Caller = {});
   Tensor operator()(const Tensor& x, const Mask& mask, Cache* cache = nullptr, Caller = {}) const;

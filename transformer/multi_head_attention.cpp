@@ -18,6 +18,7 @@ MultiHeadAttention::MultiHeadAttention(const ModelConfig& config, Caller)
   }
 }
 
+// Self-attention. The query, the key and the value are each [batch, heads, length, d_k].
 Tensor MultiHeadAttention::operator()(const Tensor& x, const Mask& mask, Cache* cache,
                                       Caller) const {
   const Scope scope(*this);
@@ -28,6 +29,7 @@ Tensor MultiHeadAttention::operator()(const Tensor& x, const Mask& mask, Cache* 
   return attend(query, key, value, mask);
 }
 
+// Encoder-decoder attention: the same, but the keys and values come from `memory`.
 Tensor MultiHeadAttention::operator()(const Tensor& x, const Tensor& memory, const Mask& mask,
                                       Cache* cache, Caller) const {
   const Scope scope(*this);

@@ -4,6 +4,7 @@
 
 #include "autograd/create.hpp"
 #include "autograd/error.hpp"
+#include "autograd/ops/views.hpp"
 
 namespace gradus {
 
@@ -22,6 +23,35 @@ Tensor sinusoidal_positions(Index length, Index d_model, DType dtype, Caller) {
     }
   }
   return tensor(table, {length, d_model}, dtype);
+}
+
+namespace {
+
+constexpr Index usual_length = 1024;
+
+Tensor positions_table(const PositionsFunction& yours, Index length, Index d_model) {
+  if (!yours) return sinusoidal_positions(length, d_model, float64);
+  Tensor table = yours(length, d_model);
+  if (table.shape() != Shape{length, d_model} || table.needs_grad()) {
+    fail("model",
+         fmt::format("config.positions must give a constant [{}, {}] when asked for it, not {}{}",
+                     length, d_model, table.shape(),
+                     table.needs_grad() ? " that needs a gradient" : ""),
+         "to learn the positions, make them a parameter of a module of your own");
+  }
+  return table;
+}
+
+}  // namespace
+
+PositionTable::PositionTable(Index d_model, PositionsFunction yours)
+    : yours_(std::move(yours)), early_rows_(positions_table(yours_, usual_length, d_model)) {}
+
+Tensor PositionTable::rows(Index first, Index count, DType dtype) const {
+  const Index end = first + count;
+  const Tensor table =
+      end <= usual_length ? early_rows_ : positions_table(yours_, end, early_rows_.size(1));
+  return to(slice(table, 0, first, end), dtype);
 }
 
 }  // namespace gradus

@@ -10,7 +10,7 @@ namespace gradus {
 
 // How a model expects to be fed when decoding.
 struct Conventions {
-  bool has_encoder = true;  // if not, an input is a prompt: the beginning of the target
+  bool has_encoder = true;  // for a source; if not, an input is a prompt: the target's beginning
   int padding = padding_token;
   int start = start_token;
   int end = end_token;
@@ -20,7 +20,8 @@ struct Conventions {
 
 struct SequenceModel : Module {
   // From ids to logits [batch, target_length, vocabulary]: at each position of `target`, a score
-  // for each token that might come next. A model without an encoder ignores `source`.
+  // for each token that might come next. A model without an encoder ignores `source`. Several
+  // threads call it, each with some of the examples: it must change nothing and not mix examples.
   virtual Tensor forward(const Tensor& source, const Tensor& target) const = 0;
 
   // The logits [batch, vocabulary] for the token that follows the whole of `target`. This version

@@ -87,16 +87,20 @@ void run_tasks_in_context(Index count, const std::function<void(Index)>& task) {
   const auto run_one = [&](Index i) {
     const Temporarily inherit(context, callers);
     const Temporarily inherit_calls(current_calls, calls);
-    const Random own = context.random = callers.random.fork(i);
+    const Random random = context.random = callers.random.fork(i);
+    const Random keys = context.dropout_keys = callers.dropout_keys.fork(i);
     task(i);
-    if (context.random != own) drew_numbers = true;
+    if (context.random != random || context.dropout_keys != keys) drew_numbers = true;
   };
   if (context.observer == nullptr) {
     run_tasks(count, run_one);
   } else {
     for (Index i = 0; i < count; ++i) run_one(i);
   }
-  if (drew_numbers) context.random.next();  // so that the next call's tasks get new ones
+  if (drew_numbers) {  // the next call's tasks must get new ones
+    context.random.next();
+    context.dropout_keys.next();
+  }
 }
 
 Index threads_for(Index work) {

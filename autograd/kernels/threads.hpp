@@ -17,8 +17,8 @@ int get_num_threads();
 // An exception in a task is thrown again here.
 void run_tasks(Index count, const std::function<void(Index)>& task);
 
-// The same for tasks that run ops. Each starts from a copy of the caller's context, so NoGrad, the
-// layer and your line carry over, but has random numbers of its own. While an Observer watches,
+// The same for tasks that run ops. Each starts from a copy of the caller's context, so NoGrad
+// and your line carry over, but has random numbers of its own. While an Observer watches,
 // they run in order on this thread.
 void run_tasks_in_context(Index count, const std::function<void(Index)>& task);
 

@@ -52,6 +52,8 @@ Tensor negate(const Tensor& x, Caller) {
   return record("negate", negative, {x, [](const Tensor& grad) { return -grad; }});
 }
 
+// The operators are the ops above. beside() turns a plain number into a tensor of the other side's
+// dtype, and leaves a tensor as it is.
 Tensor operator+(const Operand& a, const Operand& b) {
   return add(a.beside(b), b.beside(a), a.caller);
 }

@@ -1,4 +1,5 @@
-// For C = A·B, the gradients are two more products: dA = dC·Bᵀ and dB = Aᵀ·dC.
+// Write dA for the gradient of the loss with respect to A. For C = A·B, the gradients are two more
+// products: dA = dC·Bᵀ and dB = Aᵀ·dC.
 #include "autograd/ops/matmul.hpp"
 
 #include "autograd/checks.hpp"
@@ -35,7 +36,7 @@ Tensor as_rows(const Tensor& x) {
   return reshape(x, {x.shape().axes(0, x.rank() - 1).count(), x.shape().back()});
 }
 
-// dB = Aᵀ·dC, arranged so that no work is wasted.
+// dB = Aᵀ·dC is the last line. The two cases before it give the same numbers, only sooner.
 Tensor gradient_of_b(const Tensor& a, const Tensor& b, const Tensor& grad) {
   // One B served the whole batch. Stacking the batch's rows lets the product do the summing.
   if (b.rank() == 2 && a.rank() > 2) return gradient_of_b(as_rows(a), b, as_rows(grad));

@@ -1,4 +1,4 @@
-// The kernels work along the last axis. Any other is swapped there and back.
+// y = exp(x) / Σ exp(x). The kernels work along the last axis; any other is swapped there and back.
 #include "autograd/ops/softmax.hpp"
 
 #include "autograd/checks.hpp"
@@ -13,7 +13,8 @@ namespace gradus {
 namespace {
 
 // dx = y·(dy − Σ dy·y): a score gains when its weight's gradient is above the weighted average.
-// This is an op with rules of its own only so that softmax has second derivatives.
+// That is softmax's whole rule. It is recorded, with rules of its own that you can skip, only so
+// that softmax has second derivatives.
 Tensor softmax_backward(const Tensor& dy, const Tensor& y) {
   const Array dx = kernels::softmax_backward(dy.array(), y.array());
   return record("softmax_backward", dx,

@@ -15,8 +15,8 @@ namespace {
 using Json = nlohmann::json;
 
 // The one list of the fields, for reading and for writing.
-template <class Description, class Visit>
-void for_each_field(Description& description, Visit visit) {
+template <class Visit>
+void for_each_field(ModelDescription& description, Visit visit) {
   auto& config = description.config;
   visit("task", description.task);
   visit("architecture", description.architecture);
@@ -28,7 +28,7 @@ void for_each_field(Description& description, Visit visit) {
   visit("decoder_layers", config.decoder_layers);
   visit("dropout", config.dropout);
   visit("pre_norm", config.pre_norm);
-  visit("final_norm", config.final_norm);
+  visit("final_norm", config.final_norm.emplace(config.has_final_norm()));
   visit("tie_weights", config.tie_weights);
   visit("activation", config.activation);
   visit("norm_epsilon", config.norm_epsilon);
@@ -62,7 +62,8 @@ void take_field(Json& fields, const char* name, T& value, const std::string& pat
 
 std::string to_config_json(const ModelDescription& description) {
   Json fields = {{"format_version", format_version}};
-  for_each_field(description, [&](const char* name, const auto& value) { fields[name] = value; });
+  ModelDescription copy = description;
+  for_each_field(copy, [&](const char* name, const auto& value) { fields[name] = value; });
   return fields.dump(2) + "\n";
 }
 

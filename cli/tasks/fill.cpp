@@ -139,7 +139,7 @@ Training prepare_filling(const Arguments& arguments) {
   description.tokenizer = chosen_tokenizer(arguments, lines, {"words", "characters"},
                                            {.vocabulary_size = 4000, .mask_token = true});
   ModelConfig config = bert_config(description.tokenizer->size(), 128, 4, 2);
-  config.pre_norm = config.final_norm = true;  // it trains faster than the original's post-norm
+  config.pre_norm = true;  // it trains faster than the original's post-norm
   description.config = chosen_sizes(arguments, config);
   description.context_length = arguments.integer("--context", 64, 3, max_context_length);
   for (const std::string& line : lines) training.data = fingerprint(line, training.data);

@@ -28,7 +28,7 @@ ModelConfig chosen_sizes(const Arguments& arguments, ModelConfig defaults) {
   }
   config.dropout = arguments.number("--dropout", defaults.dropout, 0, 0.99);
   if (arguments.has("--norm")) {
-    config.pre_norm = config.final_norm = arguments.choice("--norm", {"pre", "post"}) == "pre";
+    config.pre_norm = arguments.choice("--norm", {"pre", "post"}) == "pre";
   }
   return config;
 }

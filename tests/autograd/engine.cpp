@@ -335,9 +335,12 @@ TEST_CASE("tasks that run ops see the caller's modes") {
 TEST_CASE("tasks that run ops never repeat each other's random numbers") {
   const Threads threads(GENERATE(1, 2));
   manual_seed(3);
-  std::vector<double> draws(8);
+  const bool by_dropout = GENERATE(false, true);
+  std::vector<Values> draws(8);
   for (const Index first : {0, 4}) {
-    run_tasks_in_context(4, [&](Index i) { draws[first + i] = randn({}).item(); });
+    run_tasks_in_context(4, [&](Index i) {
+      draws[first + i] = (by_dropout ? dropout(ones({64}), 0.5) : randn({1})).values();
+    });
   }
   CHECK(std::set(draws.begin(), draws.end()).size() == 8);
 }

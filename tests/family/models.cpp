@@ -200,3 +200,19 @@ TEST_CASE("masking chooses at least one word, never a special token, and hides m
   CHECK(sum((1 - chosen) * (batch.target != original)).item() == 0);
   CHECK((sum(batch.target == masking.mask) / sum(chosen)).item() == Approx(0.8).margin(0.05));
 }
+
+TEST_CASE("a model that reads no source refuses examples that have one") {
+  const Batch batch = make_batch({{{3, 4}, {4, 3}}});
+  const Gpt gpt(gpt_config(8, 8, 1, 1), 8);
+  const Bert bert(bert_config(8, 8, 1, 1), 8);
+  CHECK_THROWS_WITH(Trainer(gpt).step(batch), ContainsSubstring("no encoder to read them"));
+  CHECK_THROWS_WITH(Trainer(bert).step(batch), ContainsSubstring("no encoder to read them"));
+  CHECK(Trainer(gpt).step(make_batch({{{}, {4, 3}}})) > 0);
+}
+
+TEST_CASE("a masked task takes 0 as a word when another id is the padding") {
+  Masking masking{.mask = 2, .vocabulary = 8};
+  masking.padding = 1;
+  const Batch batch = masked_task({{0, 5, 6}, {0, 7, 5}}, masking, 2)(0);
+  CHECK(batch.target.shape() == Shape{2, 3});
+}

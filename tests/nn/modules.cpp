@@ -121,3 +121,17 @@ TEST_CASE("a vector of parameters is listed item by item") {
   CHECK(names == "terms.0 terms.1 offset ");
   CHECK_THAT(to_string(Polynomial()), ContainsSubstring("terms.1 [3]"));
 }
+
+TEST_CASE("a dropout that members() leaves out cannot spoil an evaluation") {
+  struct Forgetful : Block {
+    Members members() const override { return {{"norm", norm}, {"linear", linear}}; }
+  };
+  const Forgetful forgetful;
+  forgetful.eval();
+  CHECK_THROWS_WITH(forgetful(ones({3})), ContainsSubstring("add it to members()"));
+
+  const Block listed;
+  listed.eval();
+  listed.dropout.train();  // on purpose
+  CHECK(min(abs(listed(randn({50, 3})))).item() == 0);
+}

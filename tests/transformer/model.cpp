@@ -174,3 +174,10 @@ TEST_CASE("a configuration that cannot work is refused by name") {
   config.positions = [](Index length, Index width) { return normal_parameter({length, width}, 1); };
   refuses([&] { Transformer{config}; }, "model: config.positions must give a constant");
 }
+
+TEST_CASE("pre-norm brings its final norm, even when it is switched on afterwards") {
+  ModelConfig config{.vocabulary = 5};
+  CHECK_FALSE(Transformer(config).decoder.final_norm.has_value());
+  config.pre_norm = true;
+  CHECK(Transformer(config).decoder.final_norm.has_value());
+}

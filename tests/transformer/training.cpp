@@ -210,6 +210,8 @@ TEST_CASE("the trainer refuses a parameter that would be neither trained nor sav
   Trainer trainer(model, {.shares = GENERATE(1, 2)});
   const Batch batch = ten_examples()(0);
   refuses([&] { trainer.step(batch); }, "training: a parameter [1] made at training.cpp:");
+  Trainer with_optimizer(model, {}, std::make_unique<Adam>(std::vector{model.gain}));
+  refuses([&] { with_optimizer.step(batch); }, "training: a parameter [1] made at training.cpp:");
   model.gain.requires_grad(false);
   trainer.step(batch);
   CHECK(trainer.steps_done == 1);

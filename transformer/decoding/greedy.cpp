@@ -10,6 +10,14 @@ std::vector<Tokens> greedy_decode(const SequenceModel& model, const std::vector<
   return decode_with(likeliest, model, inputs, options);
 }
 
+// For one input, this is:
+//
+//   draft = {start}
+//   until the token is `end`, or the draft is too long:
+//     token = pick(the model's logits for what follows the draft)
+//     append the token to the draft
+//
+// `Drafts` holds the unfinished drafts of a whole batch, so that they take each step together.
 std::vector<Tokens> decode_with(const Picker& pick, const SequenceModel& model,
                                 const std::vector<Tokens>& inputs, const DecodingOptions& options,
                                 Caller) {

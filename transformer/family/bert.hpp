@@ -21,6 +21,9 @@ struct Bert : SequenceModel {
 
   Tensor forward(const Tensor& /*source*/, const Tensor& target) const override;
   Tensor next_logits(const Tensor&, const Tensor&, Cache&) const override;  // throws
+  Conventions conventions() const override {
+    return {.has_encoder = false, .padding = config.padding};
+  }
   Members members() const override;
 
   ModelConfig config;

@@ -20,7 +20,7 @@ struct Pretrained {
 
 // Reads config.json, model.safetensors and, if it is there, generation_config.json. An architecture
 // or a setting that would make our results differ from the makers' is refused by name. The weights
-// are mapped from the file where they can be, so leave it in place while the model is in use.
+// are mapped from the file where they can be, so do not write into it while the model is in use.
 Pretrained load_pretrained(const std::string& folder, Caller = {});
 
 }  // namespace gradus

@@ -15,6 +15,8 @@ ModelConfig checked_for_seq2seq(const ModelConfig& config) {
     fail("model", fmt::format("{} encoder layers cannot hand their states to {} decoder layers",
                               config.encoder_layers, config.decoder_layers));
   }
+  if (config.positions)
+    fail("model", "a recurrent model adds no positions, so it cannot use config.positions");
   return config;
 }
 

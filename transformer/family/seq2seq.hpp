@@ -16,7 +16,7 @@ struct Seq2SeqOptions {
 };
 
 struct Seq2Seq : SequenceModel {
-  // It has no feed-forward network, norm or positions, so it ignores those parts of `config`.
+  // It has no feed-forward network and no norms, so those parts of `config` do not apply.
   explicit Seq2Seq(const ModelConfig& config, Seq2SeqOptions options = {}, Caller = {});
 
   Tensor forward(const Tensor& source, const Tensor& target) const override;

@@ -54,7 +54,7 @@ Tokens mask_sentence(Tokens& sentence, const Masking& masking, Random& random) {
 Task next_token_task(Tokens text, Index context_length, Index batch_size, std::uint64_t seed,
                      Caller) {
   check_windows(text, context_length);
-  if (batch_size < 1) fail("text", fmt::format("a batch cannot have {} windows", batch_size));
+  check_batch_size(batch_size);
   const Index labels = std::ssize(text) - 1;
   const Index length = std::min(context_length, labels);
   const Index count = std::max<Index>(labels / length - 1, 1);  // leaves room to shift the cuts
@@ -107,10 +107,7 @@ Task masked_task(const std::vector<Tokens>& sentences, const Masking& masking, I
   for (const Tokens& sentence : sentences) examples.push_back({sentence, {}});
   return [=, batches = LengthBatches(std::move(examples), batch_size, seed)](Index step) mutable {
     std::vector<Tokens> chosen;
-    for (const Tensor& row : split(batches(step).source, 1)) {
-      chosen.push_back(row.ids());
-      std::erase(chosen.back(), padding_token);
-    }
+    for (const Example& example : batches.examples_at(step)) chosen.push_back(example.source);
     Random random = Random(~seed).fork(step);
     return masked_batch(chosen, masking, random);
   };

@@ -6,14 +6,11 @@
 #include "autograd/autograd.hpp"
 
 namespace gradus {
-namespace {
 
 void check_batch_size(Index batch_size) {
   if (batch_size < 1)
     fail("task", fmt::format("a batch needs at least 1 example, not {}", batch_size));
 }
-
-}  // namespace
 
 Index Batch::counted_labels() const {
   const Tokens all = labels.ids();

@@ -25,7 +25,7 @@ struct Batch {
   Tensor source;               // [batch, source_length]; undefined for a model without an encoder
   Tensor target;               // [batch, target_length]
   Tensor labels;               // [batch, target_length]
-  bool has_usual_ids = false;  // for padding, start and end: those of tokens.hpp
+  bool has_usual_ids = false;  // set by make_batch, so that a model with others is refused
 
   Index size() const { return labels.size(0); }
   Index counted_labels() const;              // how many are not ignored
@@ -36,6 +36,8 @@ Batch make_batch(const std::vector<Example>& examples, Caller = {});
 
 // A task gives the batch for each step. It depends on nothing else, so a run can resume anywhere.
 using Task = std::function<Batch(Index step)>;
+
+void check_batch_size(Index batch_size);
 
 // Fresh examples at every step, from a function of yours.
 Task generated_task(std::function<Example(Random&)> generate, Index batch_size = 32,

@@ -23,6 +23,10 @@ void check_batch(const SequenceModel& model, const Batch& batch) {
     }
   }
   const Conventions expected = model.conventions();
+  if (batch.has_usual_ids && !expected.has_encoder && batch.source.numel() > 0) {
+    fail("training", "the examples have sources, but the model has no encoder to read them",
+         "put each source at the front of its target, or use a task of family/text_tasks.hpp");
+  }
   if (batch.has_usual_ids && expected.has_encoder && expected != Conventions()) {
     fail("training",
          fmt::format("make_batch() uses 0, 1 and 2 for padding, start and end, but the model uses "
@@ -51,8 +55,8 @@ std::vector<std::string> unlisted_parameters(const std::vector<Tensor>& listed,
   return problems;
 }
 
-void check_all_listed(const Module& model, const Optimizer& optimizer, const Tensor& logits) {
-  std::vector<Tensor> listed = optimizer.parameters;
+void check_all_listed(const Module& model, const Tensor& logits) {
+  std::vector<Tensor> listed;
   for (const auto& [name, parameter] : model.named_parameters()) listed.push_back(parameter);
   const std::vector<std::string> problems = unlisted_parameters(listed, logits);
   if (!problems.empty())

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "nn/optimizers.hpp"
 #include "transformer/sequence_model.hpp"
 #include "transformer/training/batch.hpp"
 
@@ -19,7 +18,7 @@ std::vector<std::string> unlisted_parameters(const std::vector<Tensor>& listed,
                                              const Tensor& result);
 
 // A parameter that members() leaves out would be neither trained nor saved.
-void check_all_listed(const Module& model, const Optimizer& optimizer, const Tensor& logits);
+void check_all_listed(const Module& model, const Tensor& logits);
 
 // Runs the forward and backward pass again under a NanFinder, and throws what that finds.
 [[noreturn]] void fail_diverged(Index step, const std::function<void()>& passes);

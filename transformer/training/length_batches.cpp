@@ -12,7 +12,7 @@ LengthBatches::LengthBatches(std::vector<Example> examples, Index batch_size, st
                              Caller)
     : examples_(std::move(examples)), seed_(seed), by_length_(examples_.size()), cuts_{0} {
   if (examples_.empty()) fail("task", "there are no examples to train on");
-  if (batch_size < 1) fail("task", fmt::format("a batch cannot have {} examples", batch_size));
+  check_batch_size(batch_size);
   const Index count = std::ssize(examples_);
   Index tokens = 0;
   for (const Example& example : examples_) {
@@ -36,13 +36,13 @@ LengthBatches::LengthBatches(std::vector<Example> examples, Index batch_size, st
   arrange(0);
 }
 
-Batch LengthBatches::operator()(Index step) {
+std::vector<Example> LengthBatches::examples_at(Index step) {
   if (step / steps_per_pass() != pass_) arrange(step / steps_per_pass());
   const Index batch = order_[step % steps_per_pass()];
   std::vector<Example> chosen;
   for (Index i = cuts_[batch]; i < cuts_[batch + 1]; ++i)
     chosen.push_back(examples_[by_length_[i]]);
-  return make_batch(chosen);
+  return chosen;
 }
 
 void LengthBatches::arrange(Index pass) {

@@ -16,7 +16,8 @@ class LengthBatches {
                 Caller = {});
 
   Index steps_per_pass() const { return std::ssize(cuts_) - 1; }
-  Batch operator()(Index step);
+  Batch operator()(Index step) { return make_batch(examples_at(step)); }
+  std::vector<Example> examples_at(Index step);
 
  private:
   void arrange(Index pass);

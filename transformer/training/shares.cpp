@@ -36,7 +36,7 @@ BackwardPass backward_in_shares(const Batch& batch,
   const auto run_share = [&](Index share) {
     const Index first = batch.size() * share / shares;
     const Temporarily seeded(context.random, noise.fork(share));
-    context.dropout_keys = noise;
+    const Temporarily same_keys(context.dropout_keys, noise);
     context.first_example = first;
 
     // A share's mean counts by how many of the labels are its own.

@@ -11,6 +11,7 @@
 #include "transformer/sequence_model.hpp"
 #include "transformer/training/batch.hpp"
 #include "transformer/training/options.hpp"
+#include "transformer/training/shares.hpp"
 
 namespace gradus {
 
@@ -33,6 +34,10 @@ class Trainer {
   TrainingOptions options;
   std::unique_ptr<Optimizer> optimizer;
   Index steps_done = 0;
+
+ private:
+  Tensor loss_of(const Batch& batch) const;
+  BackwardPass compute_gradients(const Batch& batch) const;
 };
 
 }  // namespace gradus
