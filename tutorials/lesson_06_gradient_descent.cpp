@@ -119,7 +119,7 @@ int main() {
         timid.losses.back(), plain.losses.back());
   claim(above(reckless.losses.back(), reckless.losses.front()),
         "At 0.122 each step overshoots the bottom and lands higher up the other side. The loss "
-        "climbs to {:.4g}.",
+        "climbs to {:.5g}.",
         reckless.losses.back());
 
   section("Momentum");

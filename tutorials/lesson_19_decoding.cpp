@@ -174,8 +174,9 @@ int main() {
         queries);
 
   return finish({
-      .read = "transformer/decoding/greedy.cpp, transformer/decoding/sampling.cpp and "
-              "transformer/decoding/beam_search.cpp.",
+      .read =
+          "transformer/decoding/greedy.cpp, transformer/decoding/sampling.cpp and "
+          "transformer/decoding/beam_search.cpp. The cache is in transformer/cached_attention.cpp.",
       .breakpoint = "gradus::extended",
       .look_at =
           "This adds to the cache, once for keys and once for values. `print earlier` is "
