@@ -59,8 +59,10 @@ void check_all_listed(const Module& model, const Tensor& logits) {
   std::vector<Tensor> listed;
   for (const auto& [name, parameter] : model.named_parameters()) listed.push_back(parameter);
   const std::vector<std::string> problems = unlisted_parameters(listed, logits);
-  if (!problems.empty())
-    fail("training", problems[0], "to keep it fixed, call requires_grad(false) on it");
+  if (problems.empty()) return;
+  const std::size_t line_end = problems[0].find('\n');
+  fail("training", problems[0].substr(0, line_end),
+       problems[0].substr(line_end + 1) + ", or freeze it with requires_grad(false)");
 }
 
 void fail_diverged(Index step, const std::function<void()>& passes) {
