@@ -11,7 +11,8 @@ constinit thread_local bool wants_initial_values = true;
 
 Tensor uniform_parameter(const Shape& shape, double bound, Caller) {
   if (!wants_initial_values) return expand(zeros({}), shape).requires_grad();
-  return ((rand(shape) * 2 - 1) * bound).requires_grad();
+  const Tensor centred = rand(shape) - 0.5;
+  return (centred * (2 * bound)).requires_grad();
 }
 
 Tensor normal_parameter(const Shape& shape, double standard_deviation, Caller) {

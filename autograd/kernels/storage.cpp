@@ -36,12 +36,14 @@ std::size_t size_of(int size_class) { return std::size_t{1} << size_class; }
 class Pool {
  public:
   // The buffer freed last is handed out first, since it is the likeliest to be in the cache still.
-  void* take(int size_class) {
-    std::vector<void*>& idle = idle_[size_class];
-    if (idle.empty() && has_returns_) {
+  // One of the next size up will do; `size_class` is raised to match.
+  void* take(int& size_class) {
+    if (idle_[size_class].empty() && has_returns_) {
       const std::lock_guard lock(mutex_);
       collect_returns();
     }
+    if (idle_[size_class].empty() && !idle_[size_class + 1].empty()) ++size_class;
+    std::vector<void*>& idle = idle_[size_class];
     if (idle.empty()) {
       // Bounded: never grow while holding more than one and a half times the most ever needed.
       if (held_bytes_ > peak_bytes_ + peak_bytes_ / 2) free_idle();
