@@ -18,7 +18,8 @@ Mask Mask::causal(Index length, Caller caller) { return causal(length, length, c
 Mask Mask::padding(const Tensor& tokens, int padding, Caller) {
   check_ids("padding mask", tokens);
   if (tokens.rank() != 2) {
-    fail("padding mask", fmt::format("needs tokens [batch, keys], but got {}", tokens.shape()));
+    fail("padding mask", fmt::format("needs tokens [batch, keys], but got {}", tokens.shape()),
+         "for one sequence, unsqueeze(tokens, 0) makes a batch of one");
   }
   // The same for every head and every query.
   return allowing(reshape(tokens != padding, {tokens.size(0), 1, 1, tokens.size(1)}));

@@ -36,11 +36,6 @@ struct SequenceModel : Module {
   // forward(), with your line and the layers' names noted for errors and the recorder.
   Tensor operator()(const Tensor& source, const Tensor& target, Caller = {}) const {
     const Scope scope(*this);
-    for (const Tensor* ids : {&source, &target}) {
-      if (!ids->defined() || ids->rank() >= 2) continue;
-      fail("model", fmt::format("needs ids [batch, length], but got {}", ids->shape()),
-           "for one sequence, unsqueeze(ids, 0) makes a batch of one");
-    }
     return forward(source, target);
   }
 };

@@ -155,7 +155,8 @@ TEST_CASE("an error inside the model names the layer and your line") {
   refuses([&] { model(ids, token_ids({{1, 9}})); },
           "embedding: the id 9 at position [0, 1] is outside the range 0 to 8\n"
           "  in   target_embedding.tokens\n");
-  refuses([&] { model(token_ids({1, 2}), ids); }, "model: needs ids [batch, length], but got [2]");
+  refuses([&] { model(token_ids({1, 2}), ids); },
+          "padding mask: needs tokens [batch, keys], but got [2]");
   refuses([&] { model(ids, token_ids({{1}, {1}})); },
           "decoder: the target [2, 1, 8] and the source [1, 2, 8] are not of the same batch");
   model.decoder.layers[1].feed_forward.expand.weight.reset(ones({7, 32}).array());
