@@ -27,7 +27,7 @@ Gradient take_newest(Gradients& gradients) {
 }
 
 // Returns the gradient of every node that is `wanted`, going back no further than `oldest`. For
-// backward(), those are the leaves, and `oldest` is 0.
+// backward(), those are the leaves and what retain_grad() marked, and `oldest` is 0.
 //
 // A result that is used twice gets the sum of two gradients, so a node must wait for all its users.
 // They are all newer than it. Taking the newest node first is therefore always safe.

@@ -45,7 +45,7 @@ class CallSite {
 
 using Caller = const CallSite&;
 
-// For record(), which notes the line of an op of yours, but not of one that has noted its caller's.
+// For record(). In an op of yours it notes that line. The library's ops have noted their caller's.
 struct CallSiteIfYours : CallSite {
   CallSiteIfYours(const char* file = __builtin_FILE(), int line = __builtin_LINE(),
                   bool in_library = compiling_library)

@@ -28,8 +28,8 @@ struct ModelConfig {
   double dropout = 0;
 
   bool pre_norm = false;  // normalise before each sublayer; the paper does so after it
-  std::optional<bool> final_norm =
-      {};                    // one more norm after the last layer; unset, pre-norm has it
+  // One more norm after the last layer. If this is not set, pre-norm has one and post-norm none.
+  std::optional<bool> final_norm = {};
   bool tie_weights = false;  // one matrix for both embeddings and the output layer
   Activation activation = Activation::relu;
   double norm_epsilon = 1e-5;

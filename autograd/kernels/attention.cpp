@@ -88,7 +88,7 @@ Index parts_per_head(const AttentionInputs& in) {
                   1 + shape[2] / (8 * block_size));
 }
 
-// Softmax's division is put off until after the product with the values, when rows are short.
+// Softmax's division is put off until after the product with the values, whose rows are short.
 template <class T>
 void forward(const Head<T>& head, Part part, const Matrix<T>& output, const Matrix<T>& statistics) {
   for (Index first = part.index * block_size; first < output.rows; first += part.of * block_size) {

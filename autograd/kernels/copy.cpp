@@ -75,6 +75,12 @@ void copy_transposed(const Array& from, const Array& into, int rows, int columns
   });
 }
 
+Array contiguous_copy(const Array& x, DType dtype) {
+  Array result = Array::empty(x.shape(), dtype);
+  copy(x, result);
+  return result;
+}
+
 }  // namespace
 
 void copy(const Array& from, const Array& into) {
@@ -110,15 +116,11 @@ double first(const Array& array) {
   return with_type(array.dtype, [&]<class T>(T) { return static_cast<double>(*array.data<T>()); });
 }
 
-Array clone(const Array& x) {
-  Array result = Array::empty(x.shape(), x.dtype);
-  copy(x, result);
-  return result;
-}
+Array clone(const Array& x) { return contiguous_copy(x, x.dtype); }
 
 Array contiguous(const Array& x) { return x.layout.is_contiguous() ? x : clone(x); }
 
-Array to(const Array& x, DType dtype) { return x.dtype == dtype ? x : packed(x, dtype); }
+Array to(const Array& x, DType dtype) { return x.dtype == dtype ? x : contiguous_copy(x, dtype); }
 
 Array borrowed(const Array& x) {
   const std::shared_ptr<Storage> no_owner;
@@ -126,10 +128,7 @@ Array borrowed(const Array& x) {
 }
 
 Array packed(const Array& x, DType dtype) {
-  if (x.dtype == dtype && x.layout.is_contiguous()) return borrowed(x);
-  Array result = Array::empty(x.shape(), dtype);
-  copy(x, result);
-  return result;
+  return x.dtype == dtype && x.layout.is_contiguous() ? borrowed(x) : contiguous_copy(x, dtype);
 }
 
 Array reshape(const Array& x, const Shape& shape) {
